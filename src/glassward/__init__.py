@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from glassward.commands.check import check as check
     from glassward.commands.demo import demo as demo
     from glassward.commands.drift import drift as drift
+    from glassward.commands.explain import explain as explain
+    from glassward.commands.explain import explain_stays as explain_stays
     from glassward.commands.fetch import fetch as fetch
     from glassward.commands.ingest import ingest as ingest
     from glassward.commands.init import init as init
@@ -26,6 +28,8 @@ _HOMES = {
     "check": "commands.check",
     "demo": "commands.demo",
     "drift": "commands.drift",
+    "explain": "commands.explain",
+    "explain_stays": "commands.explain",
     "fetch": "commands.fetch",
     "ingest": "commands.ingest",
     "init": "commands.init",

@@ -21,6 +21,7 @@ StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="A YAML file or 
 RunFolder = Annotated[str, typer.Argument(metavar="RUN", help="The folder of a finished run.")]
 Data = Annotated[str, typer.Option(metavar="DIR", help="The folder of raw tables.")]
 Out = Annotated[str, typer.Option(metavar="DIR", help="The folder to write.")]
+Model = Annotated[str, typer.Option(help="Which of the run's models.")]
 OtherStudy = Annotated[str | None, typer.Option(help="How to read data of another layout.")]
 Overrides = Annotated[
     list[str] | None,
@@ -100,7 +101,7 @@ def predict(
     run: RunFolder,
     data: Data,
     out: Annotated[str, typer.Option(metavar="FILE", help="A .csv or .parquet file to write.")],
-    model: Annotated[str, typer.Option(help="Which of the run's models.")] = "student",
+    model: Model = "student",
     study: OtherStudy = None,
 ) -> None:
     """Write the risks of new stays. No outcomes are needed."""
@@ -109,6 +110,21 @@ def predict(
         print(note, file=sys.stderr)
     others = f"; {result.unscored:,} could not be scored, see `reason`" if result.unscored else ""
     print(f"Wrote the risks of {result.scored:,} stays to {out}{others}")
+
+
+@app.command()
+def explain(
+    run: RunFolder,
+    data: Data,
+    stay: Annotated[str, typer.Option(metavar="ID", help="The stay's id in the data.")],
+    out: Annotated[str, typer.Option(metavar="FILE", help="An .html or .json file to write.")],
+    hour: Annotated[int | None, typer.Option(help="If not the stay's last prediction.")] = None,
+    model: Model = "student",
+    study: OtherStudy = None,
+) -> None:
+    """Show why one stay got its risk."""
+    found = glassward.explain(run, data, stay, out, hour, model, study)
+    print(f"Risk {found.risk:.1%} at hour {found.hour}{', an alert' * found.alert}. Wrote {out}")
 
 
 @app.command()

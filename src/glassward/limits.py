@@ -16,3 +16,17 @@ def masked(count: int) -> str:
     ('0', '<10', '1,200')
     """
     return f"<{SMALLEST_COUNT}" if 0 < count < SMALLEST_COUNT else f"{count:,}"
+
+
+def roughly(count: int) -> str:
+    return f"about {round(count, -1):,}" if count >= SMALLEST_COUNT else masked(count)
+
+
+def masked_alike(counts: list[int]) -> list[str]:
+    """The parts of a total. If one is masked the others are rounded, or it would follow from them.
+
+    >>> masked_alike([41, 7]), masked_alike([41, 12])
+    (['about 40', '<10'], ['41', '12'])
+    """
+    hidden = any(0 < count < SMALLEST_COUNT for count in counts)
+    return list(map(roughly if hidden else masked, counts))

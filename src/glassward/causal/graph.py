@@ -1,6 +1,7 @@
 """A learned causal graph: the result that later stages read."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Literal, Self
 
@@ -52,6 +53,11 @@ class Graph:
             matrix[cause, effect] += edge.strength - backwards
             matrix[effect, cause] += backwards
         return matrix
+
+    def among(self, variables: Iterable[str]) -> list[Edge]:
+        """The edges with both ends in `variables`."""
+        ends = set(variables)
+        return [edge for edge in self.edges if edge.cause in ends and edge.effect in ends]
 
     def node_strength(self) -> NDArray[np.float64]:
         """Each variable's share of all |strength|, in and out; zeros if there are no edges."""

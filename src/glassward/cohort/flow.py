@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from glassward.cohort.eligibility import exclusions
 from glassward.cohort.settings import CohortSettings
-from glassward.limits import SMALLEST_COUNT, masked
+from glassward.limits import SMALLEST_COUNT, masked, roughly
 
 _COUNTS = ("patients", "stays", "cases", "rows", "positive_rows")
 
@@ -54,7 +54,7 @@ class Flow:
         remaining, shown = self.cohort.stays + sum(self.excluded.values()), []
         for words, count in steps:
             remaining -= count
-            left = _about if rounded and remaining > self.cohort.stays else masked
+            left = roughly if rounded and remaining > self.cohort.stays else masked
             shown.append((words, masked(count) if count else "", left(remaining)))
         return shown
 
@@ -80,7 +80,3 @@ class Flow:
                     f"as many without. Use more data, or widen the cohort or the horizon.\n{lines}"
                 )
         return None
-
-
-def _about(count: int) -> str:
-    return f"about {round(count, -1):,}" if count >= SMALLEST_COUNT else masked(count)

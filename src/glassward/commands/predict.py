@@ -11,18 +11,15 @@ import pyarrow.parquet as pq
 
 from glassward import parquet
 from glassward.cluster.workers import workers_for
-from glassward.cohort.eligibility import create_eligibility, exclusions, open_bucket
-from glassward.cohort.labels import prediction_times
 from glassward.cohort.settings import CohortSettings
 from glassward.errors import InputError
-from glassward.features.batch import Batch
 from glassward.features.fitness import Usage, judge_fitness
 from glassward.models.base import risks_of
 from glassward.models.folder import ModelFolder
 from glassward.output import local_path, replacing, write_table
 from glassward.sources.canonical import in_stay_order, part
-from glassward.sources.database import connect
 from glassward.sources.ingestion import ingest_files, is_small, locate
+from glassward.study.eligible import read_eligible
 from glassward.study.loading import StudyLike, load_study
 
 COLUMNS = ("stay_id", "hour", "risk", "alert", "reason")
@@ -54,10 +51,7 @@ def predict(
     if not out.name.lower().endswith((".csv", ".csv.gz", ".parquet")) or out.is_dir():
         raise InputError(f"--out must be a file ending in .csv or .parquet, not {out}.")
     files = locate(source, data)
-    if out.resolve() in {
-        *map(Path.resolve, files),
-        (folder.path.parent / "predictions.parquet").resolve(),
-    }:
+    if out.resolve() in set(map(Path.resolve, files)) or folder.owns(out):
         raise InputError(f"--out would overwrite {out}, which is data or a run's result.")
     with (
         replacing(out) as draft,
@@ -76,24 +70,11 @@ def predict(
 def _score(
     folder: ModelFolder, model: str, cohort: CohortSettings, work: Path, bucket: int
 ) -> Usage:
-    with connect() as db:
-        open_bucket(db, work, bucket)
-        create_eligibility(db, cohort)
-        table = db.sql("FROM eligibility SELECT stay_id, first, last, reason ORDER BY stay_id")
-        stays = parquet.to_columns(table.to_arrow_table())
-    eligible, others = (
-        parquet.take(stays, (stays["reason"] == "") == wanted) for wanted in (True, False)
-    )
-    stay, hour = prediction_times(eligible["first"], eligible["last"])
-    events = parquet.read_table(part(work, "events", bucket))
-    batch = Batch.of(events, eligible["stay_id"][stay], hour, folder.manifest.spec)
+    batch, unscored = read_eligible(cohort, folder.manifest.spec, work, bucket)
     [risk] = risks_of([folder.load(model)], batch)
-    words = exclusions(cohort)
-    scored = {"stay_id": eligible["stay_id"][stay], "hour": hour, "risk": risk}
+    scored = {"stay_id": batch.grid.stay_ids[batch.stay], "hour": batch.hour, "risk": risk}
     scored["alert"] = (risk >= folder.entry(model).threshold).astype(np.int8)
-    unscored = {"stay_id": others["stay_id"], "hour": others["first"]}
-    unscored["reason"] = np.array([words[reason] for reason in others["reason"]], object)
     rows = pa.concat_tables(map(parquet.to_table, (scored, unscored)), promote_options="default")
     part(work, "risks", bucket).parent.mkdir(exist_ok=True)
     pq.write_table(rows, part(work, "risks", bucket))
-    return Usage(len(eligible["stay_id"]), batch.grid.placed, batch.grid.clipped)
+    return Usage.of(batch.grid)

@@ -96,12 +96,12 @@ def _score(folder: ModelFolder, buckets: Buckets, bucket: int) -> Columns:
 
 def _seen_patients(folder: ModelFolder, rows: Columns) -> list[str]:
     earlier = folder.path.parent / "predictions.parquet"
-    if "teacher" not in rows or not earlier.is_file():
+    if "network" not in rows or not earlier.is_file():
         return []
     with connect() as db:
         db.read_parquet(literal_path(earlier), hive_partitioning=False).to_view("earlier")
-        if not {"split", "teacher"} <= set(db.table("earlier").columns):
+        if not {"split", "network"} <= set(db.table("earlier").columns):
             return []
-        now = {name: rows[name] for name in ("stay_id", "patient_id", "hour", "teacher")}
+        now = {name: rows[name] for name in ("stay_id", "patient_id", "hour", "network")}
         db.from_arrow(parquet.to_table(now)).to_view("now")
         return [patient for (patient,) in run_sql(db, "canonical/seen_patients").fetchall()]

@@ -4,29 +4,32 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit, logit
+
+from glassward.models.base import logistic
 
 _SUREST = 1e-7
 
 
 def log_odds_of(risk: NDArray[Any]) -> NDArray[np.float64]:
-    return logit(risk.astype(np.float64).clip(_SUREST, 1 - _SUREST))
+    risk = risk.astype(np.float64).clip(_SUREST, 1 - _SUREST)
+    return np.log(risk) - np.log1p(-risk)
 
 
 def along_line(risk: NDArray[Any], slope: float, intercept: float) -> NDArray[np.float64]:
-    return expit(slope * log_odds_of(risk) + intercept)
+    return logistic(slope * log_odds_of(risk) + intercept)
 
 
 def fit_line(
     log_odds: NDArray[Any], label: NDArray[Any], weight: NDArray[Any]
 ) -> tuple[float, float]:
     """The slope, never below 0, and the intercept of a logistic regression on the log-odds."""
+    from scipy.optimize import minimize  # slow to import, and not needed for scoring
+
     share = weight / weight.sum(dtype=np.float64)
 
     def loss(line: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         moved = line[0] * log_odds + line[1]
-        error = share * (expit(moved) - label)
+        error = share * (logistic(moved) - label)
         value = (share * (np.logaddexp(0, moved) - label * moved)).sum()
         return float(value), np.array([(error * log_odds).sum(), error.sum()])
 

@@ -6,6 +6,17 @@ from glassward.evaluation.bootstrap import Comparison, Estimate
 from glassward.evaluation.curves import Curves
 from glassward.evaluation.subgroups import SubgroupEstimate
 
+_OWN = {
+    "student",
+    "kd",
+    "teacher",
+    "network",
+    "scorecard",
+    "no_gating",
+    "graph_only",
+    "shuffled_graph",
+}
+
 
 @dataclass(frozen=True)
 class Evaluation:
@@ -21,6 +32,12 @@ class Evaluation:
     one_class_replicates: int
     rivals: dict[str, str]
     """The comparators, baselines and ablations among the models, each with what it is."""
+
+    @property
+    def best_baseline(self) -> str:
+        """The one with the highest AUROC here, which flatters it and not the student."""
+        others = [name for name in self.thresholds if name not in _OWN]
+        return max(others, key=lambda name: self.estimate(name, "auroc").value)
 
     def estimate(self, model: str, metric: str) -> Estimate:
         return next(e for e in self.estimates if (e.model, e.metric) == (model, metric))

@@ -31,6 +31,22 @@ class Batch:
         stays, first, last, stay = spans(stay_ids, hours)
         return cls(build_grid(events, stays, first, last, spec), stay, hours, spec)
 
+    @classmethod
+    def of_histories(
+        cls, values: NDArray[np.floating], statics: NDArray[np.floating], spec: FeatureSpec
+    ) -> Batch:
+        """A prediction at the last hour of each `(stay, hour, series)` history."""
+        stays, hours, _ = values.shape
+        flat, fixed = values.reshape(stays * hours, -1), statics.astype(np.float32)
+        stay = np.arange(stays)
+        grid = Grid(stay, np.arange(stays + 1) * hours, flat.astype(np.float32, copy=False), fixed)
+        return cls(grid, stay, np.full(stays, hours), spec)
+
+    def history(self, row: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The `(hour, series)` values up to one row's prediction, and its stay's statics."""
+        stay, start = self.stay[row], self.grid.offsets[self.stay[row]]
+        return self.grid.values[start : start + self.hour[row]], self.grid.statics[stay]
+
     def __len__(self) -> int:
         return len(self.hour)
 

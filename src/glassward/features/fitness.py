@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from glassward.errors import InputError
+from glassward.features.grid import Grid
 from glassward.features.spec import FeatureSpec
 from glassward.sources.intake import Intake
 from glassward.sources.vocabulary import vocabulary
@@ -18,6 +19,10 @@ class Usage:
     stays: int
     placed: Counter[str]
     clipped: Counter[str]
+
+    @classmethod
+    def of(cls, grid: Grid) -> Usage:
+        return cls(len(grid.stay_ids), grid.placed, grid.clipped)
 
     @classmethod
     def total(cls, parts: Iterable[Usage]) -> Usage:

@@ -1,7 +1,11 @@
 """Everything that was fitted about the inputs. A saved model carries it."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 Summary = Literal[
     "last", "min", "max", "mean", "slope", "missing", "first", "spread", "recent", "since", "change"
@@ -28,6 +32,18 @@ class Channel:
     def name(self) -> str:
         return self.variable if self.code is None else f"{self.variable}={self.code}"
 
+    def normal_scores(self, values: NDArray[np.float32]) -> NDArray[Any]:
+        """Each value's place among the training values, which tames skewed laboratory results."""
+        levels, scores = self._levels
+        if len(levels) > 1:
+            return np.interp(values, levels, scores)
+        return np.sign(values - np.float32(levels[0])) if len(levels) else values
+
+    @cached_property
+    def _levels(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        levels, level = np.unique(self.quantiles, return_inverse=True)
+        return levels, np.bincount(level, NORMAL_SCORES[: len(level)]) / np.bincount(level)
+
 
 @dataclass(frozen=True)
 class FeatureSpec:
@@ -37,17 +53,23 @@ class FeatureSpec:
     summaries: tuple[Summary, ...]
     hourly: bool
 
-    @property
-    def feature_names(self) -> list[str]:
-        """The trees' columns, in order."""
-        summaries = [f"{c.name}:{summary}" for c in self.series for summary in self.summaries]
-        return summaries + [c.name for c in self.statics] + [HOURS_IN_ICU] * self.hourly
+    @cached_property
+    def columns(self) -> list[tuple[Channel | None, Summary | None]]:
+        """The trees' columns, in order. A static one has no summary, and the hour no channel."""
+        summaries = [(c, summary) for c in self.series for summary in self.summaries]
+        return [*summaries, *((c, None) for c in self.statics), *[(None, None)] * self.hourly]
 
-    @property
+    @cached_property
+    def feature_names(self) -> list[str]:
+        return [
+            (f"{c.name}:{summary}" if summary else c.name) if c else HOURS_IN_ICU
+            for c, summary in self.columns
+        ]
+
+    @cached_property
     def feature_variables(self) -> list[str]:
         """The variable behind each of the trees' columns."""
-        summaries = [c.variable for c in self.series for _ in self.summaries]
-        return summaries + [c.variable for c in self.statics] + [HOURS_IN_ICU] * self.hourly
+        return [channel.variable if channel else HOURS_IN_ICU for channel, _ in self.columns]
 
     @property
     def variables(self) -> list[str]:

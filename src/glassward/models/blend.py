@@ -29,11 +29,13 @@ class Blend:
     """One for each fold, like the networks; none if their share is 0."""
     mixture: Mixture
 
-    def log_odds(self, batch: Batch, fold: int | None = None) -> NDArray[np.float64]:
-        """From all members, or from those that never saw `fold`."""
+    def log_odds(
+        self, batch: Batch, fold: int | None = None, all_trees: bool = False
+    ) -> NDArray[np.float64]:
+        """From all members, or from the network and the trees that never saw `fold`."""
         share = self.mixture.tree_share
         mixed = (1 - share) * self.networks.log_odds(batch, fold)
-        trees = self.trees if fold is None else self.trees[fold : fold + 1]
+        trees = self.trees if fold is None or all_trees else self.trees[fold : fold + 1]
         for each in trees:
             mixed += share / len(trees) * each.forest.margin(batch.features)
         return self.mixture.slope * mixed + self.mixture.intercept

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from glassward import records
+from glassward.causal.graph import Graph
 from glassward.errors import InputError, suggest
 from glassward.features.population import Population
 from glassward.features.spec import FeatureSpec
@@ -24,6 +25,7 @@ KINDS = {
     "networks": "glassward.models.networks.Networks",
     "blend": "glassward.models.blend.Blend",
     "linear": "glassward.models.linear.Linear",
+    "scorecard": "glassward.models.scorecard.card.Scorecard",
 }
 
 
@@ -54,7 +56,7 @@ class Manifest:
     net_benefit_at: float
     models: dict[str, Entry]
     files: dict[str, str]
-    """The SHA-256 of every other file: a missing or altered member must not pass for a model."""
+    """The SHA-256 of every model's files: a missing or altered member must not pass for a model."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,18 @@ class ModelFolder:
         from glassward.models.recalibrated import Recalibrated
 
         return Recalibrated(model, *entry.line)
+
+    def owns(self, path: Path) -> bool:
+        """Whether writing to `path` would replace a file of the model or a result of its run."""
+        path, own = path.resolve(), self.path.resolve()
+        results = ("predictions.parquet", "report.html", "scorecard.html")
+        return path.exists() and (
+            path.parent == own or path in {own.parent / name for name in results}
+        )
+
+    def graph(self) -> Graph:
+        [path] = self.checked_files(PRIOR)
+        return Graph.from_json(json.dumps(json.loads(path.read_bytes())["graph"]))
 
     def checked_files(self, prefix: str) -> list[Path]:
         """The files whose names start with `prefix`, if they are as they were saved."""

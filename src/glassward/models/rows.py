@@ -56,16 +56,17 @@ class Rows:
     def taught(self, soft: NDArray[Any]) -> Rows:
         return replace(self, soft=soft.astype(np.float32))
 
+    def targets(self, rho: float) -> NDArray[np.float32]:
+        """Eq 9; for a synthetic row, the teacher's risk."""
+        mixed = (1 - rho) * self.label + rho * self.soft
+        return np.where(self.real, mixed, self.soft).clip(0, 1)
+
     def grow(
         self, settings: TreeSettings, rho: float = 0.0, steering: Steering | None = None
     ) -> Forest:
         """Trees for the targets of eq 9. With ρ = 0 there is no teacher, so no synthetic row."""
         rows = self if rho or self.real.all() else self.take(self.real)
-        target = rows.label
-        if rho:
-            target = np.where(rows.real, (1 - rho) * rows.label + rho * rows.soft, rows.soft).clip(
-                0, 1
-            )
+        target = rows.targets(rho) if rho else rows.label
         return grow_forest(
             rows.binned, target, settings, steering=steering, weight=rows.weight, row_keys=rows.key
         )

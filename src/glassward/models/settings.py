@@ -35,7 +35,7 @@ class TeacherSettings(Settings):
     early_hours: Weight = Field(0.5, description="Weight of the label at hours before its own.")
     forecasting: Weight = Field(0.5, description="Weight of forecasting each variable.")
     tree_share: float = Field(
-        0.5, ge=0, lt=1, description="Weight of trees in the teacher's blend."
+        0.7, ge=0, lt=1, description="Weight of trees in the teacher's blend."
     )
     calibrate: bool = Field(True, description="Whether the blend is rescaled out of fold.")
     attribution_stays: int = Field(500, ge=10, description="Stays behind the priorities.")
@@ -52,17 +52,19 @@ class TeacherSettings(Settings):
 
 
 class StudentSettings(Settings):
-    n_estimators: int = Field(1000, ge=1, le=20_000, description="The most trees.")
+    n_estimators: int = Field(2000, ge=1, le=20_000, description="The most trees.")
     early_stopping: bool = Field(True, description="Whether validation chooses how many are kept.")
-    max_depth: int = Field(5, ge=1, le=12, description="Depth of a tree.")
+    max_depth: int = Field(4, ge=1, le=12, description="Depth of a tree.")
     learning_rate: float = Field(0.05, gt=0, le=1, description="Shrinkage of each tree.")
     subsample: float = Field(0.8, gt=0, le=1, description="Share of rows for each tree.")
-    colsample_bytree: float = Field(0.3, gt=0, le=1, description="Share of features for each tree.")
+    colsample_bytree: float = Field(
+        0.12, gt=0, le=1, description="Share of features for each tree."
+    )
     min_child_weight: Weight = Field(5, description="Least sum of hessians in a leaf.")
     reg_lambda: Weight = Field(10, description="L2 penalty on leaves.")
     max_bin: int = Field(64, ge=2, le=256, description="Bins of each feature.")
     rho: list[Share] = Field(
-        [0.5, 0.75, 1.0], min_length=1, description="ρ: the teacher's part in the soft labels."
+        [0.25, 0.5], min_length=1, description="ρ: the teacher's part in the soft labels."
     )
     beta: list[Weight] = Field(
         [0.1, 0.2, 0.3, 0.5, 0.7], min_length=1, description="β: reward for a variable's priority."
@@ -100,6 +102,10 @@ class StudentSettings(Settings):
         if points > limits.GRID_POINTS:
             raise ValueError(f"the grid has {points:,} points; the limit is {limits.GRID_POINTS:,}")
         return self
+
+
+class ScorecardSettings(Settings):
+    lines: int = Field(25, ge=1, le=25, description="The most conditions on the card.")
 
 
 class XGBoostSettings(Settings):

@@ -1,7 +1,6 @@
 """The ROC, precision-recall, calibration and decision curves."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from glassward.evaluation.curves import Curves
-from glassward.report.drawing import COLOURS, GREY
+from glassward.report.colours import GREY, colour
 
 Models = Mapping[str, Curves]
 _REFERENCE: Any = {"color": GREY, "linestyle": "--", "linewidth": 1}
@@ -22,12 +21,12 @@ def _lines(
 ) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(4.8, 4.2))
     axes = figure.subplots()
-    for (name, curves), colour in zip(models.items(), cycle(COLOURS)):
+    for name, curves in models.items():
         first = name == "student"
         axes.plot(
             *points(curves),
             label=name,
-            color=colour,
+            color=colour(name),
             linewidth=1.1 + first,
             zorder=2 + first,
             **style,

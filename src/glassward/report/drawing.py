@@ -8,10 +8,6 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-# The Okabe-Ito colours, which readers with colour blindness can tell apart.
-COLOURS = ("#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#E69F00", "#000000")
-RAISES, LOWERS, GREY = "#D55E00", "#0072B2", "#8a8f98"
-
 _STYLE: Any = {
     "font.size": 10,
     "axes.spines.top": False,
@@ -22,6 +18,10 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
     "figure.constrained_layout.use": True,
 }
+
+
+def short(text: str, most: int = 32) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def render(draw: Callable[[], Figure], folder: Path, name: str) -> str:

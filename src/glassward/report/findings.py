@@ -7,7 +7,11 @@ from glassward.cohort.flow import Flow
 from glassward.cohort.sampling import HourSampling
 from glassward.evaluation.analysis import Analysis
 from glassward.evaluation.results import Evaluation
+from glassward.explaining.effects import EffectPoint
+from glassward.explaining.rules import Rule
+from glassward.features.portrait import Portrait
 from glassward.features.spec import FeatureSpec
+from glassward.models.scorecard.card import Scorecard
 from glassward.sources.intake import Intake
 from glassward.study.schema import Study
 
@@ -26,3 +30,8 @@ class Findings:
     chosen: dict[str, float]
     evaluation: Evaluation
     analyses: list[Analysis]
+    table_one: Portrait
+    effects: list[EffectPoint]
+    rule_count: int
+    rules: list[Rule]
+    scorecard: Scorecard

@@ -1,30 +1,28 @@
-"""The causal graph, drawn on a circle with each organ system's variables together."""
+"""The causal graph, as a drawing and as a heat map."""
 
 import textwrap
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from glassward.causal.graph import Graph
-from glassward.explain.wording import label
-from glassward.report.drawing import GREY, LOWERS, RAISES
-from glassward.sources.vocabulary import describe
+from glassward.explaining.wording import label
+from glassward.report.circle import places
+from glassward.report.colours import GREY, INK, LOWERS, RAISES
+from glassward.report.drawing import short
 
 
 def draw_graph(graph: Graph) -> Figure:
-    names = sorted(graph.variables, key=lambda name: (describe(name).system, name))
-    angles = np.linspace(0, 2 * np.pi, len(names), endpoint=False) + np.pi / max(2 * len(names), 1)
-    place = {
-        name: (np.cos(angle), np.sin(angle)) for name, angle in zip(names, angles, strict=True)
-    }
+    place = places(graph)
     strength = dict(zip(graph.variables, graph.node_strength(), strict=True))
     figure = Figure(figsize=(8.5, 6.4))
     axes = figure.subplots()
     for name, (x, y) in place.items():
-        axes.scatter(x, y, s=40 + 900 * min(strength[name], 0.25), color="#39414d", zorder=3)
+        axes.scatter(x, y, s=40 + 900 * min(strength[name], 0.25), color=INK, zorder=3)
         axes.text(
             1.1 * x,
             1.1 * y,
@@ -60,4 +58,26 @@ def draw_graph(graph: Graph) -> Figure:
     figure.legend(handles=handles, loc="outside lower center", ncols=len(keys))
     axes.set(xlim=(-1.75, 1.75), ylim=(-1.35, 1.35), aspect="equal")
     axes.set_axis_off()
+    return figure
+
+
+def draw_adjacency(graph: Graph) -> Figure:
+    order = [graph.variables.index(name) for name in places(graph)]
+    matrix, names = (
+        graph.adjacency()[np.ix_(order, order)],
+        [short(label(n)) for n in places(graph)],
+    )
+    side = 3.5 + 0.24 * len(names)
+    figure = Figure(figsize=(side + 1, side))
+    axes = figure.subplots()
+    shades = LinearSegmentedColormap.from_list("strength", [LOWERS, "white", RAISES])
+    most = np.abs(matrix).max() or 1
+    cells = axes.pcolormesh(
+        matrix, cmap=shades, vmin=-most, vmax=most, edgecolors="#dde1e6", linewidth=0.3
+    )
+    centres = np.arange(len(names)) + 0.5
+    axes.set_xticks(centres, names, rotation=50, ha="right", rotation_mode="anchor", fontsize=9)
+    axes.set_yticks(centres, names, fontsize=9)
+    axes.set(xlabel="Effect", ylabel="Cause", ylim=(len(names), 0))
+    figure.colorbar(cells, label="Strength, summed over lags", shrink=0.7)
     return figure

@@ -1,40 +1,82 @@
-"""`report.html`: one file that opens offline."""
+"""`report.html` and the other pages of a run. Each is one file that opens offline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+import pyarrow as pa
 from matplotlib.figure import Figure
 
 from glassward.cohort.flow import Flow
 from glassward.evaluation.consistency import ccs
 from glassward.evaluation.metrics import alarms
 from glassward.evaluation.results import Evaluation
-from glassward.explain.wording import label
+from glassward.explaining.effects import EffectPoint
 from glassward.features.population import Contrast, Population
-from glassward.limits import masked
-from glassward.report import curves, tables
+from glassward.output import write_records, write_table
+from glassward.report import curves, sentences, tables, tripod
+from glassward.report.cohort import draw_flow
 from glassward.report.drawing import render
 from glassward.report.findings import Findings
-from glassward.report.graph import draw_graph
+from glassward.report.graph import draw_adjacency, draw_graph
+from glassward.report.scorecard import PrintedCard
+from glassward.report.templating import environment
+from glassward.report.variables import draw_effects, draw_importance
 from glassward.study.schema import Study
 
-_LIBRARIES = ("glassward", "ray", "torch", "duckdb", "causal-learn", "numba", "numpy")
+_LIBRARIES = ("glassward", "ray", "torch", "duckdb", "causal-learn", "numba", "numpy", "scipy")
 
 
-def write_report(findings: Findings, out: Path) -> None:
-    graph, gain = findings.graph, findings.evaluation.importance["student"]
+def write_report(found: Findings, out: Path) -> None:
+    graph, judged = found.graph, found.evaluation
+    shares = {name: judged.importance[name] for name in ("teacher", "student")}
+    shares["graph"] = dict(zip(graph.variables, graph.node_strength().tolist(), strict=True))
+    drawings = _curves(judged) | {
+        "cohort-flow": partial(draw_flow, found.flow, found.study.cohort),
+        "importance": partial(draw_importance, shares),
+        "effects": partial(draw_effects, found.effects),
+        "graph": partial(draw_graph, graph),
+    }
+    if graph.edges:
+        drawings["adjacency"] = partial(draw_adjacency, graph)
+    card = PrintedCard.of(found.scorecard, found.spec, judged.thresholds["scorecard"])
+    about: dict[str, Any] = vars(found) | {"card": card, "limits": sentences.limits(found)}
+    shown: dict[str, Any] = {
+        "cohort-flow": (
+            ["step", "stays left out", "remaining"],
+            found.flow.steps(found.study.cohort),
+        ),
+        "splits": tables.splits(found.flow),
+        "table-1": (found.table_one.header, found.table_one.rows),
+        "importance": tables.importance(shares),
+        "scorecard": (["system", "condition", "points"], card.lines),
+        "scorecard-risks": (["points", "risk"], [[str(k), v] for k, v in card.risks.items()]),
+        "variables": tables.variables(
+            found.intake, found.flow, found.spec, found.left_out, found.clipped
+        ),
+        "tripod-ai": tripod.checklist(found),
+    }
+    for name, (header, rows) in shown.items():
+        columns = {title: [row[at] for row in rows] for at, title in enumerate(header)}
+        write_table(out / "tables" / f"{name}.csv", pa.table(columns).to_reader())
+    write_records(out / "tables" / "effects.csv", EffectPoint, found.effects)
+    _write("scorecard.html", out / "scorecard.html", **about)
     _write(
         "run.html",
-        {"graph": partial(draw_graph, graph)},
-        out,
-        **vars(findings),
+        out / "report.html",
+        **about,
+        figures=_figures(drawings, out),
+        shown=shown,
         ccs_floor=ccs("equal", dict.fromkeys(graph.variables, 1.0), graph).value,
-        graph_gain=sum(gain.get(name, 0) for name in graph.variables),
+        graph_gain=sum(shares["student"].get(name, 0) for name in graph.variables),
     )
+
+
+def write_model_card(found: Findings, path: Path) -> None:
+    _write("model-card.html", path, **vars(found), limits=sentences.limits(found))
 
 
 def write_validation_report(
@@ -47,41 +89,37 @@ def write_validation_report(
     notes: list[str],
 ) -> None:
     about = {"trained": trained, "flow": flow, "contrasts": contrasts, "notes": notes}
-    _write("validation.html", {}, out, evaluation, study=study, **about)
+    figures = _figures(_curves(evaluation), out)
+    _write(
+        "validation.html", out / "report.html", evaluation, study=study, figures=figures, **about
+    )
 
 
-def _write(
-    template: str,
-    drawings: dict[str, Callable[[], Figure]],
-    out: Path,
-    evaluation: Evaluation,
-    **about: Any,
-) -> None:
-    drawings = drawings | {
-        "roc": partial(curves.roc, evaluation.curves),
-        "precision-recall": partial(curves.precision_recall, evaluation.curves),
-        "calibration": partial(curves.calibration, evaluation.curves),
-        "decision-curve": partial(curves.decision, evaluation.curves),
+def _curves(judged: Evaluation) -> dict[str, Callable[[], Figure]]:
+    return {
+        "roc": partial(curves.roc, judged.curves),
+        "precision-recall": partial(curves.precision_recall, judged.curves),
+        "calibration": partial(curves.calibration, judged.curves),
+        "decision-curve": partial(curves.decision, judged.curves),
     }
-    pages = Environment(
-        loader=PackageLoader("glassward.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters.update(
-        masked=masked, estimate=tables.estimate, difference=tables.difference, label=label
-    )
+
+
+def _figures(drawings: Mapping[str, Callable[[], Figure]], out: Path) -> dict[str, str]:
+    return {name: render(draw, out / "figures", name) for name, draw in drawings.items()}
+
+
+def _write(template: str, path: Path, evaluation: Evaluation, **about: Any) -> None:
+    pages = environment()
+    pages.filters.update(estimate=tables.estimate, difference=tables.difference)
     measured = {each.metric for each in evaluation.estimates}
     page = pages.get_template(template).render(
         **about,
         evaluation=evaluation,
         tables=tables,
+        say=sentences,
         alarms=alarms,
-        figures={name: render(draw, out / "figures", name) for name, draw in drawings.items()},
         metrics={key: title for key, title in tables.METRICS.items() if key in measured},
         models=list(evaluation.curves),
-        versions={name: version(name) for name in _LIBRARIES},
+        versions={name: version(name) for name in _LIBRARIES} | {"Python": python_version()},
     )
-    (out / "report.html").write_text(page, encoding="utf-8")
+    path.write_text(page, encoding="utf-8")

@@ -10,7 +10,7 @@ from glassward.evaluation.results import Evaluation
 from glassward.evaluation.subgroups import SubgroupEstimate
 from glassward.features.population import Contrast
 from glassward.features.spec import FeatureSpec
-from glassward.limits import masked
+from glassward.limits import masked, masked_alike
 from glassward.sources.intake import Intake
 
 Table = tuple[list[str], list[list[str]]]
@@ -122,8 +122,9 @@ def populations(contrasts: Iterable[Contrast]) -> Table:
 
 def splits(flow: Flow) -> Table:
     header = ["split", "patients", "stays", "stays with the outcome", "predictions", "positive"]
-    sizes = ((name, size) for name, size in flow.splits.items() if size.stays)
-    return header, [[name, *map(masked, vars(size).values())] for name, size in sizes]
+    sizes = {name: vars(size).values() for name, size in flow.splits.items() if size.stays}
+    columns = (masked_alike(list(counts)) for counts in zip(*sizes.values(), strict=True))
+    return header, [list(row) for row in zip(sizes, *columns, strict=True)]
 
 
 def variables(
@@ -168,3 +169,10 @@ def variables(
 
 def notes(intake: Intake) -> Table:
     return ["what", "count"], [[what, masked(count)] for what, count in intake.notes.items()]
+
+
+def importance(shares: Mapping[str, Mapping[str, float]]) -> Table:
+    names = {name for own in shares.values() for name in own}
+    ranked = sorted(names, key=lambda name: (-shares["student"].get(name, 0), name))
+    rows = [[name, *(f"{own.get(name, 0):.4f}" for own in shares.values())] for name in ranked]
+    return ["variable", *shares], rows

@@ -1,7 +1,7 @@
 """What a data layout must provide. Everything after `load` is shared by all layouts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -85,6 +85,10 @@ class Source(Settings, ABC):
     @abstractmethod
     def locate(self, data: Path) -> list[Path]:
         """Every file that will be read. Raises `InputError` if a required one is missing."""
+
+    def narrow(self, files: list[Path], stays: Collection[str]) -> list[Path]:
+        """Those of the located files that are needed to score these stays."""
+        return files
 
     def staging_jobs(self, staging: Staging) -> Sequence[Callable[[], Notes]]:
         """Picklable jobs, run in parallel, that each stream raw tables into `staging.folder`."""

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -25,8 +25,9 @@ class Ingested:
     intake: Intake
 
 
-def locate(source: Source, data: Path) -> list[Path]:
-    files = source.locate(data)
+def locate(source: Source, data: Path, stays: Collection[str] | None = None) -> list[Path]:
+    """The files to read, for all stays or for some."""
+    files = source.narrow(source.locate(data), stays) if stays else source.locate(data)
     for file in files:
         try:
             file.open("rb").close()

@@ -1,5 +1,6 @@
 """The PhysioNet/Computing in Cardiology Challenge 2012: the first 48 hours of each stay."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -16,6 +17,9 @@ class PhysioNet2012(Source):
     def locate(self, data: Path) -> list[Path]:
         records = patient_files.find_records(data, r"\d+\.txt", "set-a/132539.txt")
         return records + patient_files.find_files(data, r"outcomes.*\.(txt|csv)")
+
+    def narrow(self, files: list[Path], stays: Collection[str]) -> list[Path]:
+        return [file for file in files if file.stem in stays]
 
     def load(self, db: Database, staging: Staging, bucket: int) -> Notes:
         records = [file for file in staging.files if file.stem.isdigit()]

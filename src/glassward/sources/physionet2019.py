@@ -1,5 +1,6 @@
 """The PhysioNet/Computing in Cardiology Challenge 2019: a row an hour, labelled for sepsis."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -15,6 +16,9 @@ class PhysioNet2019(Source):
 
     def locate(self, data: Path) -> list[Path]:
         return patient_files.find_records(data, r"[^.].*\.psv", "training_setA/p000001.psv")
+
+    def narrow(self, files: list[Path], stays: Collection[str]) -> list[Path]:
+        return [file for file in files if file.stem in stays]
 
     def load(self, db: Database, staging: Staging, bucket: int) -> Notes:
         mine = patient_files.records_in_bucket(staging.files, staging, bucket)

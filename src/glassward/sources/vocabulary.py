@@ -32,6 +32,7 @@ class Variable:
     units: dict[str, tuple[float, float]] = field(default_factory=dict)
     repair: tuple[float, float, str] | None = None
     inputs: tuple[str, ...] = ()
+    harm: Literal["high", "low", "both"] | None = None
 
     def conversion(self, unit: str) -> tuple[float, float] | None:
         """The factor and offset that turn `unit` into this variable's own, if it is known.
@@ -60,6 +61,7 @@ def vocabulary() -> dict[str, Variable]:
             },
             repair=tuple(entry["repair"]) if "repair" in entry else None,
             inputs=tuple(entry.get("from", ())),
+            harm=entry.get("harm"),
         )
         for name, entry in yaml.load(text, yaml.CSafeLoader).items()
     }

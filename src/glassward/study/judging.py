@@ -83,21 +83,24 @@ def judge(
     )
 
 
+def traits_of(stay_ids: NDArray[Any], canonical: Path) -> Columns:
+    """These stays' sex, age band, ethnicity, unit, site and period."""
+    with connect() as db:
+        open_table(db, canonical, "stays")
+        table = run_sql(db, "canonical/traits").table("traits").to_arrow_table()
+    traits = parquet.to_columns(table)
+    return parquet.take(traits, np.searchsorted(traits.pop("stay_id"), stay_ids))
+
+
 def _subgroups(
     rows: Columns, patient: NDArray[np.int64], canonical: Path
 ) -> Iterator[tuple[tuple[str, str, int, int], NDArray[np.bool_]]]:
     """Each group's trait, value and rounded counts, with its rows."""
     stay_ids, _, _, stay = spans(rows["stay_id"], rows["hour"])
-    with connect() as db:
-        open_table(db, canonical, "stays")
-        traits = parquet.to_columns(
-            run_sql(db, "canonical/traits").table("traits").to_arrow_table()
-        )
-    place = np.searchsorted(traits.pop("stay_id"), stay_ids)
     case = np.bincount(stay, rows["label"]) > 0
     owner = patient[np.unique(stay, return_index=True)[1]]
-    for by, trait in traits.items():
-        for group, stays in divide(trait[place], case, owner).items():
+    for by, trait in traits_of(stay_ids, canonical).items():
+        for group, stays in divide(trait, case, owner).items():
             size, cases = (round(int(each.sum()), -1) for each in (stays, stays & case))
             yield (by, group, size, cases), stays[stay]
 

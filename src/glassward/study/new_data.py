@@ -100,5 +100,4 @@ def _label(
         )
         census = take_census(db, samples)
     parquet.write_columns(part(buckets.cohort, "samples", bucket), samples)
-    grid = buckets.read(bucket)[1].grid
-    return flow, census, Usage(census.stays, grid.placed, grid.clipped)
+    return flow, census, Usage.of(buckets.read(bucket)[1].grid)

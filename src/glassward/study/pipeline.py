@@ -14,6 +14,7 @@ from glassward.study.stages.graph import GRAPH
 from glassward.study.stages.ingest import INGEST
 from glassward.study.stages.model import MODEL
 from glassward.study.stages.networks import NETWORKS
+from glassward.study.stages.portrait import PORTRAIT
 from glassward.study.stages.record import RECORD
 from glassward.study.stages.report import REPORT
 from glassward.study.stages.rules import RULES
@@ -36,8 +37,9 @@ STAGES = (
     EVALUATION,
     ANALYSES,
     RULES,
-    MODEL,
+    PORTRAIT,
     REPORT,
+    MODEL,
 )
 
 

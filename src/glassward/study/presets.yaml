@@ -15,7 +15,9 @@ quick:
     max_cells: 20000000
   student:
     n_estimators: 150
+    max_depth: 5
     learning_rate: 0.08
+    colsample_bytree: 0.3
     rho: [0.5]
     beta: [0.3]
     lam: [0.1, 3]

@@ -70,7 +70,7 @@ class Run:
     def do(self, stage: Stage) -> Path:
         start = time.monotonic()
         with memory.watch() as peak:
-            folder = self.folders[stage.name] = self.root / f"{stage.name}-{self._key(stage)}"
+            folder = self.folders[stage.name] = self._folder(stage)
             if not (reused := _is_whole(folder)):
                 console.print(f"{self.indent}{stage.name} ...", style="bold")
                 self._work(stage, folder)
@@ -81,6 +81,10 @@ class Run:
         elif not self.indent:
             console.print(f"{stage.name}: reused", style="dim")
         return folder
+
+    def finished(self, stage: Stage) -> Path | None:
+        """Where an earlier run left what `do` would make now, if one did."""
+        return folder if _is_whole(folder := self._folder(stage)) else None
 
     def variant(self, changes: Overrides, stage: Stage) -> Run:
         """A study with some settings changed, carried out as far as `stage`.
@@ -103,7 +107,7 @@ class Run:
         for folder in set(self.root.glob(f"*-{'[0-9a-f]' * 16}")) - set(self.folders.values()):
             shutil.rmtree(folder)
 
-    def _key(self, stage: Stage) -> str:
+    def _folder(self, stage: Stage) -> Path:
         parts = [
             [self[each].name for each in stage.needs],
             self.study.section(*stage.settings) if stage.settings else None,
@@ -112,7 +116,8 @@ class Run:
             hash_file(Path(inspect.getfile(stage.work))),
             [_code_version(package) for package in stage.code],
         ]
-        return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+        key = sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+        return self.root / f"{stage.name}-{key}"
 
     def _work(self, stage: Stage, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)

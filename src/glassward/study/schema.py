@@ -9,7 +9,12 @@ from glassward.cohort.settings import CohortSettings, OutcomeSettings, SplitSett
 from glassward.errors import suggest
 from glassward.evaluation.settings import AlertSettings, EvaluationSettings
 from glassward.features.settings import FeatureSettings
-from glassward.models.settings import StudentSettings, TeacherSettings, XGBoostSettings
+from glassward.models.settings import (
+    ScorecardSettings,
+    StudentSettings,
+    TeacherSettings,
+    XGBoostSettings,
+)
 from glassward.settings import Settings
 from glassward.sources.base import Source
 from glassward.sources.registry import SOURCES
@@ -43,6 +48,9 @@ class Study(Settings):
     teacher: TeacherSettings = Field(default_factory=TeacherSettings, description="The teacher.")
     student: StudentSettings = Field(
         default_factory=StudentSettings, description="The student and its search."
+    )
+    scorecard: ScorecardSettings = Field(
+        default_factory=ScorecardSettings, description="The one-page points score."
     )
     xgboost: XGBoostSettings = Field(
         default_factory=XGBoostSettings, description="The baseline's search."

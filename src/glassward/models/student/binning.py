@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from glassward.errors import InputError
 from glassward.models.student.arrays import feature_matrix, for_each, frozen
 from glassward.models.student.kernels import quantiles
+from glassward.rounding import roundest
 
 _FEATURES_AT_ONCE = 16  # one cache line of each row
 _ROWS_AT_ONCE = 2048
@@ -29,6 +30,21 @@ class Cuts:
     def n_bins(self) -> NDArray[np.int64]:
         """How many bins each feature uses, counting the one for missing values."""
         return 1 + np.count_nonzero(~np.isnan(self.edges), axis=1)
+
+    def rounded(self, lowest: NDArray[np.float32]) -> Cuts:
+        """Each edge moved down to the roundest number above the edge before it.
+
+        `lowest` is each feature's least value.
+
+        >>> cuts = fit_cuts([[0.93], [1.27], [4.16]]).rounded(np.float32([0.93]))
+        >>> cuts.edges[0, 2:4].tolist()
+        [1.0, 4.0]
+        """
+        edges = self.edges.copy()
+        used = np.isfinite(edges)
+        before = np.fmax(np.roll(edges, 1, axis=1), lowest[:, None])
+        edges[used] = roundest(before[used], edges[used])
+        return Cuts(edges)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Cuts) and np.array_equal(self.edges, other.edges, equal_nan=True)

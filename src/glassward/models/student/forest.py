@@ -61,6 +61,10 @@ class Forest:
     def base_margin(self) -> float:
         return float(np.log(self.base_score / (1 - self.base_score)))
 
+    @property
+    def depth(self) -> int:
+        return int(self._tables[3].max(initial=0))
+
     def tree(self, index: int) -> NDArray[np.void]:
         """One tree's nodes, root first."""
         return self.nodes[self.starts[index] : self.starts[index + 1]]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from glassward.features.spec import NORMAL_SCORES, Channel
+from glassward.features.spec import Channel
 
 if TYPE_CHECKING:
     from glassward.features.batch import Batch
@@ -50,14 +50,8 @@ def cut_chunks(batch: Batch, channels: tuple[int, ...], length: int) -> tuple[Ch
 
 
 def _normal_scores(values: NDArray[np.float32], channels: list[Channel]) -> NDArray[np.float32]:
-    """Each value's place among the training values, which tames skewed laboratory results."""
     scores = values.copy()
     for column, channel in enumerate(channels):
-        levels, level = np.unique(channel.quantiles, return_inverse=True)
         seen = ~np.isnan(values[:, column])
-        if len(levels) > 1:
-            targets = np.bincount(level, NORMAL_SCORES) / np.bincount(level)
-            scores[seen, column] = np.interp(values[seen, column], levels, targets)
-        elif len(levels):
-            scores[seen, column] = np.sign(values[seen, column] - np.float32(levels[0]))
+        scores[seen, column] = channel.normal_scores(values[seen, column])
     return scores

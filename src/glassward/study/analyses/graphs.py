@@ -16,8 +16,7 @@ _TOP = 20
 
 
 def _strongest(found: Graph, among: set[str]) -> list[Edge]:
-    edges = (edge for edge in found.edges if {edge.cause, edge.effect} <= among)
-    return sorted(edges, key=lambda edge: -abs(edge.strength))[:_TOP]
+    return sorted(found.among(among), key=lambda edge: -abs(edge.strength))[:_TOP]
 
 
 def agreement(main: Graph, other: Graph) -> Row:

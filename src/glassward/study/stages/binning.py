@@ -1,4 +1,4 @@
-"""The rows as bytes, cut at the training rows' quantiles, once for all trees."""
+"""The rows as bytes, cut at round numbers near the training rows' quantiles, once for all trees."""
 
 from pathlib import Path
 
@@ -18,12 +18,19 @@ def result(run: Run) -> Rows:
 
 def _work(run: Run, out: Path) -> None:
     x, rows = features.matrix(run), features.rows(run)
-    cuts = fit_cuts(x[rows["split"] == TRAIN], run.study.student.max_bin)
+    training = x[rows["split"] == TRAIN]
+    cuts = fit_cuts(training, run.study.student.max_bin).rounded(np.fmin.reduce(training))
+    del training
     label, untaught = rows["label"].astype(np.float32), np.full(len(x), np.nan, np.float32)
     about = (rows[name] for name in ("weight", "key", "patient_key", "split"))
     Rows(bin_rows(x, cuts), label, untaught, *about).save(out / "rows.npz")
 
 
 BINNING = Stage(
-    "binning", _work, (FEATURES,), (), ("models",), lambda run: run.study.student.max_bin
+    "binning",
+    _work,
+    (FEATURES,),
+    (),
+    ("models", "rounding.py"),
+    lambda run: run.study.student.max_bin,
 )

@@ -36,8 +36,9 @@ def rows(run: Run) -> Columns:
     return parquet.read_columns(run[FEATURES] / "rows.parquet")
 
 
-def matrix(run: Run) -> NDArray[np.float32]:
-    return np.load(run[FEATURES] / "x.npy")
+def matrix(run: Run, rows: int | None = None) -> NDArray[np.float32]:
+    """The features of all rows, or of the first ones, which are a random sample."""
+    return np.array(np.load(run[FEATURES] / "x.npy", mmap_mode="r")[:rows])
 
 
 def shortage(run: Run) -> str | None:

@@ -7,6 +7,8 @@ from glassward.sources import ingestion
 from glassward.sources.ingestion import Ingested
 from glassward.study.resume import Run, Stage
 
+INGESTED = "ingested.json"
+
 
 def files(run: Run) -> list[Path]:
     if "files" not in run.memo:
@@ -21,12 +23,12 @@ def fingerprint(run: Run) -> str:
 
 
 def result(run: Run) -> Ingested:
-    return records.load(run[INGEST] / "ingested.json", Ingested)
+    return records.load(run[INGEST] / INGESTED, Ingested)
 
 
 def _work(run: Run, out: Path) -> None:
     ingested = ingestion.ingest_files(run.study.source, run.data, files(run), out, run.workers)
-    records.save(out / "ingested.json", ingested)
+    records.save(out / INGESTED, ingested)
 
 
 INGEST = Stage("ingest", _work, (), ("source",), ("sources", "reading", "sql"), fingerprint)

@@ -4,13 +4,16 @@ import shutil
 from pathlib import Path
 
 from glassward import records
+from glassward.explaining.definitions import Definition, definitions
 from glassward.hashing import hash_file
-from glassward.models.folder import FORMAT, MANIFEST, PRIOR, Entry, Manifest
+from glassward.models.folder import FORMAT, MANIFEST, PRIOR, Entry, Manifest, ModelFolder
+from glassward.output import write_records
+from glassward.study.cases import write_cases
 from glassward.study.fitted import SAVED
 from glassward.study.resume import Run, Stage
-from glassward.study.stages import cohort, evaluation, scoring
-from glassward.study.stages.evaluation import EVALUATION
+from glassward.study.stages import cohort, evaluation, report, scoring
 from glassward.study.stages.graph import GRAPH
+from glassward.study.stages.report import REPORT
 
 _FOR_NEW_DATA = (
     "format",
@@ -39,6 +42,18 @@ def _work(run: Run, out: Path) -> None:
     study, at = run.study.section(*_FOR_NEW_DATA), judged.net_benefit_at
     manifest = Manifest(FORMAT, study, found.spec, found.population, at, entries, files)
     records.save(folder / MANIFEST, manifest)
+    _document(run, ModelFolder(folder, manifest))
 
 
-MODEL = Stage("model", _work, (EVALUATION,), ("name",), ())
+def _document(run: Run, folder: ModelFolder) -> None:
+    """What someone who installs the model needs beside it."""
+    from glassward.report.page import write_model_card
+
+    spec, entries = folder.manifest.spec, folder.manifest.models
+    write_records(folder.path / "features.csv", Definition, definitions(spec))
+    models = {name: folder.load(name) for name, entry in entries.items() if not entry.rival}
+    write_cases(run.study, spec, models, folder.path)
+    write_model_card(report.findings(run), folder.path / "model-card.html")
+
+
+MODEL = Stage("model", _work, (REPORT,), (), ("study/cases.py", "study/eligible.py"))

@@ -2,21 +2,31 @@
 
 from pathlib import Path
 
+from glassward.report.findings import Findings
 from glassward.study import yaml_text
 from glassward.study.fitted import Fitted
 from glassward.study.resume import Run, Stage
 from glassward.study.schema import Study
-from glassward.study.stages import analyses, cohort, evaluation, features, graph, ingest
+from glassward.study.stages import (
+    analyses,
+    cohort,
+    evaluation,
+    features,
+    graph,
+    ingest,
+    portrait,
+    rules,
+    scorecard,
+)
 from glassward.study.stages.analyses import ANALYSES
+from glassward.study.stages.portrait import PORTRAIT
+from glassward.study.stages.rules import RULES
 from glassward.study.stages.student import STUDENT
 
 
-def _work(run: Run, out: Path) -> None:
-    from glassward.report.findings import Findings
-    from glassward.report.page import write_report
-
-    found, summarised = cohort.result(run), features.result(run)
-    findings = Findings(
+def findings(run: Run) -> Findings:
+    found, summarised, digest = cohort.result(run), features.result(run), rules.result(run)
+    return Findings(
         study=run.study,
         fingerprint=ingest.fingerprint(run),
         intake=ingest.result(run).intake,
@@ -29,11 +39,20 @@ def _work(run: Run, out: Path) -> None:
         chosen=Fitted.load(run[STUDENT]).chosen,
         evaluation=evaluation.result(run),
         analyses=analyses.result(run),
+        rule_count=digest.count,
+        rules=digest.leading,
+        scorecard=scorecard.result(run),
+        **vars(portrait.result(run)),
     )
-    write_report(findings, out / "public")
+
+
+def _work(run: Run, out: Path) -> None:
+    from glassward.report.page import write_report
+
+    write_report(findings(run), out / "public")
     (out / "public" / "study.yaml").write_text(
         yaml_text.dump(run.study.section()), encoding="utf-8"
     )
 
 
-REPORT = Stage("report", _work, (ANALYSES,), tuple(Study.model_fields), ("report",))
+REPORT = Stage("report", _work, (ANALYSES, RULES, PORTRAIT), tuple(Study.model_fields), ("report",))

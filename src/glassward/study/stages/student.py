@@ -17,6 +17,12 @@ from glassward.study.stages.teacher import NETWORK, TEACHER
 from glassward.study.stages.transfer import TRANSFER
 
 
+def result(run: Run, selected: bool = False) -> Trees:
+    trees = Fitted.load(run[STUDENT]).fits[0].load(run[STUDENT], selected)
+    assert isinstance(trees, Trees)
+    return trees
+
+
 def prepare(run: Run, rows: Rows) -> Search:
     spec, learned, settings = cohort.buckets(run).spec, graph.result(run), run.study.student
     place = {name: index for index, name in enumerate(learned.variables)}
@@ -41,8 +47,7 @@ def _finish(search: Search, everyone: Rows, point: Point) -> tuple[Trees, Trees 
 
 
 def _work(run: Run, out: Path) -> None:
-    rows, trials = transfer.result(run), list[Trial]()
-    search = prepare(run, rows)
+    search, trials = prepare(run, transfer.result(run)), list[Trial]()
 
     def attempt(step: str, search: Search, points: list[Point]) -> dict[Point, dict[str, float]]:
         points = list(dict.fromkeys(points))
@@ -61,7 +66,8 @@ def _work(run: Run, out: Path) -> None:
     least_auroc = tried.pop(plain)["auroc"] - search.settings.max_cost
     steered = select(tried, least_auroc) or plain
     points = [steered, plain] if steered.beta or steered.lam else [plain]
-    finished = run.workers.map("final trees", partial(_finish, search, rows), points)
+    job = partial(_finish, search, transfer.result(run, refitted=True))
+    finished = run.workers.map("final trees", job, points)
     student, kd = finished[0], finished[-1]
     fits = [keep(out, "student", "trees", *student), keep(out, "kd", "trees", *kd)]
     Fitted(fits, trials, asdict(steered) | {"trees": student[0].forest.n_trees}).save(out)

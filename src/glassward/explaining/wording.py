@@ -1,11 +1,16 @@
 """Features and conditions in clinical words and units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from glassward.causal.graph import Edge
+from glassward.explaining.paths import Path
 from glassward.features.spec import HOURS_IN_ICU, Channel, FeatureSpec
 from glassward.features.summaries import RECENT_HOURS
+from glassward.models.scorecard.card import Item
+from glassward.rounding import shown
 from glassward.sources.vocabulary import describe
 
 _PHRASES = {
@@ -30,6 +35,8 @@ class Phrase:
     variable: str
     window_hours: int | None
     can_be_missing: bool = True
+    answers: tuple[str, str] | None = None
+    """For a column that holds only 0 and 1: what each of them means."""
 
 
 def label(variable: str) -> str:
@@ -40,7 +47,7 @@ def phrases(spec: FeatureSpec) -> list[Phrase]:
     """A phrase for each of the trees' columns."""
     found = []
     for channel in spec.series:
-        name, unit = _named(channel)
+        name, unit = named(channel)
         for summary in spec.summaries:
             words, units = _PHRASES[summary]
             hourly = f"{unit} per h" if channel.adds_up and summary in ("mean", "recent") else unit
@@ -53,17 +60,34 @@ def phrases(spec: FeatureSpec) -> list[Phrase]:
                     if summary == "recent"
                     else spec.window_hours,
                     can_be_missing=summary != "missing",
+                    answers=_answers(channel, summary, spec.window_hours),
                 )
             )
-    found += [Phrase(*_named(channel), channel.variable, None) for channel in spec.statics]
+    found += [
+        Phrase(*named(channel), channel.variable, None, answers=_answers(channel, None, 0))
+        for channel in spec.statics
+    ]
     return found + [Phrase(label(HOURS_IN_ICU), "", HOURS_IN_ICU, None, False)] * spec.hourly
 
 
-def _named(channel: Channel) -> tuple[str, str]:
+def named(channel: Channel) -> tuple[str, str]:
+    """A channel's name and unit."""
     known = describe(channel.variable)
     if channel.code is not None:
         return f"“{known.label} is {channel.code}”", "(1 = yes)"
     return known.label, "" if known.unit in ("pH", "ratio") else known.unit
+
+
+def _answers(channel: Channel, summary: str | None, window: int) -> tuple[str, str] | None:
+    name = label(channel.variable)
+    if summary is None and channel.code is not None:
+        return f"{name} is not {channel.code}", f"{name} is {channel.code}"
+    if summary == "max" and describe(channel.variable).kind == "flag":
+        return (
+            f"{name} recorded as no throughout the last {window} h",
+            f"{name} in the last {window} h",
+        )
+    return None
 
 
 def condition(phrase: Phrase, low: float, high: float, missing: bool) -> str:
@@ -74,12 +98,34 @@ def condition(phrase: Phrase, low: float, high: float, missing: bool) -> str:
     """
     if low >= high:
         return f"{phrase.words} not available"
-    bounds = [
-        f"{sign} {np.format_float_positional(np.float32(bound), trim='-')}"
-        for sign, bound in (("≥", low), ("<", high))
-        if np.isfinite(bound)
-    ]
+    bounds = [f"{sign} {shown(at)}" for sign, at in (("≥", low), ("<", high)) if np.isfinite(at)]
     if not bounds:
         return f"{phrase.words} available"
     text = f"{phrase.words} {' and '.join(bounds)} {phrase.unit}".strip()
+    if phrase.answers and (is_yes := low <= 1 < high) != (low <= 0 < high):
+        text = phrase.answers[int(is_yes)]
     return f"({text}, or not available)" if missing and phrase.can_be_missing else text
+
+
+def path_words(path: Path, words: Sequence[Phrase]) -> str:
+    return " AND ".join(condition(words[bounds.feature], *bounds[1:]) for bounds in path)
+
+
+def item_words(item: Item, words: Sequence[Phrase]) -> str:
+    phrase = words[item.feature]
+    if item.test in ("recorded", "not recorded"):
+        window = f" in the last {phrase.window_hours} h" if phrase.window_hours else ""
+        return f"{label(phrase.variable)} {item.test}{window}"
+    ends = (item.threshold, np.inf) if item.test == "at least" else (-np.inf, item.threshold)
+    return condition(phrase, *ends, missing=False)
+
+
+def limit_words(channel: Channel, low: float, high: float) -> str:
+    name, unit = named(channel)
+    limit = f"at least {shown(low)}" if np.isfinite(low) else f"at most {shown(high)}"
+    return f"{name} {limit} {unit}".strip() + " in each hour with an entry" * channel.adds_up
+
+
+def edge_words(edge: Edge) -> str:
+    sign = "--" if edge.origin == "undirected" else "->"
+    return f"{edge.cause} {sign} {edge.effect} ({edge.lag_hours} h)"

@@ -1,0 +1,1 @@
+"""A points score that fits on one page."""

@@ -1,0 +1,74 @@
+"""The scorecard: whole points for a few conditions, and a table from points to risk."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glassward import records
+from glassward.features.batch import Batch
+from glassward.features.spec import FeatureSpec
+from glassward.models.base import by_variable
+
+Test = Literal["at least", "under", "recorded", "not recorded"]
+
+# A mean that equals its threshold on paper may fall short of it in float32.
+_TIE = 3e-7
+
+
+@dataclass(frozen=True)
+class Item:
+    """A line of the card. A value that was not recorded meets no threshold."""
+
+    feature: int
+    test: Test
+    threshold: float
+    points: int
+    share: float
+    """Of the rows that the card was fitted on, those that meet it."""
+    expected: bool
+    """False if it gives points in a direction that the vocabulary does not call harmful."""
+
+    def holds(self, x: NDArray[np.float32]) -> NDArray[np.bool_]:
+        values = x[:, self.feature].astype(np.float64)
+        if self.test in ("recorded", "not recorded"):
+            return np.isnan(values) == (self.test == "not recorded")
+        edge = self.threshold - _TIE * abs(self.threshold)
+        return values >= edge if self.test == "at least" else values < edge
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    items: tuple[Item, ...]
+    risks: tuple[float, ...]
+    """For each of `totals`, rounded as the page prints it."""
+
+    @property
+    def totals(self) -> range:
+        least = sum(min(item.points, 0) for item in self.items)
+        return range(least, least + len(self.risks))
+
+    def points(self, x: NDArray[np.float32]) -> NDArray[np.int64]:
+        """`(row, item)`"""
+        earned = [item.points * item.holds(x) for item in self.items]
+        return np.array(earned, np.int64).reshape(len(self.items), len(x)).T
+
+    def risk_of(self, total: NDArray[np.int64]) -> NDArray[np.float64]:
+        return np.array(self.risks)[total - self.totals.start]
+
+    def risk(self, batch: Batch) -> NDArray[np.float64]:
+        return self.risk_of(self.points(batch.features).sum(1))
+
+    def importance(self, spec: FeatureSpec) -> dict[str, float]:
+        variables = spec.feature_variables
+        spread = [abs(i.points) * (i.share * (1 - i.share)) ** 0.5 for i in self.items]
+        return by_variable([variables[item.feature] for item in self.items], np.array(spread))
+
+    def save(self, folder: Path, name: str) -> None:
+        records.save(folder / f"{name}.json", self)
+
+    @classmethod
+    def load(cls, folder: Path, name: str) -> Self:
+        return records.load(folder / f"{name}.json", cls)
