@@ -61,7 +61,9 @@ def save_tables(folder, stays, events):
 
 
 def model_files(run):
-    return {path.name: path.read_bytes() for path in (run / "model").iterdir()}
+    """All but the model card, which gives the results on test patients."""
+    files = (path for path in (run / "model").iterdir() if path.name != "model-card.html")
+    return {path.name: path.read_bytes() for path in files}
 
 
 class InProcess(Cluster):

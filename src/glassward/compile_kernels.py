@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from glassward.causal.graph import Graph
+from glassward.explaining.carrying import Carrier
+from glassward.explaining.paths import Paths
+from glassward.explaining.shapley import tree_shapley
 from glassward.features.batch import Batch
 from glassward.features.grid import Grid
 from glassward.features.spec import SUMMARIES, Channel, FeatureSpec
@@ -16,7 +20,10 @@ def compile_kernels() -> None:
     grid = Grid(np.arange(1), np.array([0, len(hours)]), values, np.empty((1, 0), np.float32))
     x = Batch(grid, np.zeros_like(hours), hours, spec).features
     binned = bin_rows(x, fit_cuts(x))
-    grow_forest(binned, hours % 2, TreeSettings(n_estimators=2)).staged_risks(binned, [2])
+    forest = grow_forest(binned, hours % 2, TreeSettings(n_estimators=2))
+    forest.staged_risks(binned, [2])
+    tree_shapley(Paths.of(forest), x, forest.n_trees)
+    Carrier(spec, Graph(("x",), ())).carry(values, values[None], np.zeros((1, 1), bool))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from glassward.explaining.paths import Paths
 from glassward.explaining.shapley import expected_log_odds, tree_shapley
 from glassward.models.linear import Linear
 from glassward.models.recalibrated import Recalibrated
-from glassward.models.scorecard.card import Item, Scorecard
+from glassward.models.scorecard.card import Condition, Line, Scorecard
 from glassward.models.student.binning import bin_rows, fit_cuts
 from glassward.models.student.boosting import TreeSettings, grow_forest
 from glassward.models.trees import Trees
@@ -40,7 +40,10 @@ def test_shapley_values_are_xgboosts(depth):
 
 
 CARD = Scorecard(
-    (Item(0, "at least", 0.5, 2, 0.3, True), Item(13, "under", 0, -2, 0.3, True)),
+    (
+        Line((Condition(0, "at least", 0.5), Condition(22, "under", 0)), 2, 0.3),
+        Line((Condition(13, "under", 0),), -2, 0.3),
+    ),
     (0.011, 0.03, 0.08, 0.2, 0.43),
 )
 

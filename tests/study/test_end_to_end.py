@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from glassward.output import claim
 from glassward.sources.tables.source import Tables
 from glassward.study import yaml_text
 
-MODELS = ["student", "kd", "teacher", "network", "xgboost"]
+MODELS = ["student", "kd", "teacher", "network", "xgboost", "scorecard"]
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "'); DROP TABLE events; --", "$x$", "../x"]
 STUDY = TINY | {
     "name": "tiny <b>study</b>",
@@ -68,8 +69,16 @@ def test_the_files_of_a_run(run, predictions):
     assert list(predictions) == ["stay_id", "patient_id", "hour", "split", "label", *MODELS]
     assert (predictions.groupby("patient_id")["split"].nunique() == 1).all()
     assert len(pd.read_csv(run / "rules.csv")) > 50
-    assert {path.suffix for path in (run / "model").iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in (run / "model").iterdir()} == {
+        ".json",
+        ".safetensors",
+        ".csv",
+        ".yaml",
+        ".html",
+    }
     assert (run / "figures" / "roc.pdf").is_file()
+    assert pd.read_csv(run / "tables" / "tripod-ai.csv")["item"].nunique() == 52
+    assert (run / "report.html").stat().st_size < 5e6
 
 
 def test_metrics_are_those_of_the_test_patients(run, predictions):
@@ -214,11 +223,15 @@ def test_stock_xgboost_reads_the_saved_trees(run, name):
 
 
 def test_users_text_stays_text_and_no_id_is_reported(run, predictions):
-    page = (run / "report.html").read_text()
-    assert "<script" not in page and "<b>study" not in page
-    assert "&lt;script&gt;alert(1)&lt;/script&gt;" in page
+    for path in (run / "report.html", run / "scorecard.html", run / "model" / "model-card.html"):
+        assert "<script" not in path.read_text() and "<b>study" not in path.read_text()
+    assert "&lt;script&gt;alert(1)&lt;/script&gt;" in (run / "report.html").read_text()
     assert "'=1+1" in pd.read_csv(run / "graph.csv")["cause"].tolist()
-    words = set(page.replace("<", " ").replace(">", " ").split())
+    for path in run.glob("[tm]*/*.csv"):
+        cells = pd.read_csv(path, dtype=str).stack().dropna()
+        assert not cells.str.startswith("=").any(), path
+    shared = [run / "report.html", *run.glob("tables/*"), *run.glob("model/*.[ch]*")]
+    words = {word for path in shared for word in re.findall(r"[\w.]+", path.read_text())}
     assert not words & {*predictions["stay_id"], *predictions["patient_id"]}
 
 
@@ -244,7 +257,7 @@ def test_a_run_without_test_patients_says_so_and_predicts(data, tmp_path, run_in
     assert set(pd.read_csv(result.folder / "metrics.csv")["split"]) == {"validation"}
     assert "These are validation results" in result.report.read_text()
     # Trees that had been refitted on these patients would score far higher.
-    assert result.evaluation.estimate("xgboost", "auroc").value < 0.9
+    assert max(result.evaluation.estimate(name, "auroc").value for name in MODELS) < 0.9
     assert glassward.predict(result.folder, data, tmp_path / "risks.csv").scored > 700
 
 

@@ -119,8 +119,6 @@ class _Request:
     def _canonical(self, wanted: set[str] | None) -> Iterator[tuple[Path, Ingested]]:
         """The data as canonical tables: the run's own if it read these very files."""
         files = locate(self.study.source, self.data, wanted)
-        if wanted and not files:
-            raise InputError(f"{self.data} has no stay {min(wanted)!r}.")
         stages = self.folder.path.parent / "stages"
         earlier = Run(self.study, self.data, stages, Loop(), memo={"files": files})
         if stages.is_dir() and (kept := earlier.finished(INGEST)):

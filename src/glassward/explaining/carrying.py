@@ -59,7 +59,7 @@ class Carrier:
             scores, old = self.spec.series[column].normal_scores, before[:, column]
             latest = np.maximum.accumulate(hours * ~np.isnan(old))  # a change lasts until the next
             shifts[:, :, at] = np.nan_to_num(scores(changed[:, :, column]) - scores(old))[:, latest]
-        _spread(shifts, held.copy(), *self._edges)
+        _spread(shifts, np.ascontiguousarray(held), *self._edges)
         moved = (
             (np.abs(shifts) >= _LEAST_SHIFT) & ~held[:, None] & ~np.isnan(before[:, self._columns])
         )

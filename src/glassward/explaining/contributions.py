@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from glassward.evaluation.recalibration import log_odds_of
 from glassward.explaining.paths import Paths
 from glassward.explaining.shapley import expected_log_odds, tree_shapley
-from glassward.explaining.wording import Phrase, item_words, path_words, phrases
+from glassward.explaining.wording import Phrase, line_words, path_words, phrases
 from glassward.features.batch import Batch
 from glassward.features.spec import FeatureSpec
 from glassward.models.base import Scorer, risks_of
@@ -99,12 +99,21 @@ def _of_scorecard(card: Scorecard, words: list[Phrase], batch: Batch) -> Iterato
         total, (table[total - card.totals.start] - base) / np.where(total, total, 1), usual
     )
     earned, values = points * worth[:, None], np.zeros(batch.features.shape)
-    np.add.at(values.T, np.array([item.feature for item in card.items], np.int64), earned.T)
+    for line, own in zip(card.lines, earned.T, strict=True):
+        met = np.array([each.holds(batch.features) for each in line.conditions])
+        for each, share in zip(line.conditions, met / np.maximum(met.sum(0), 1), strict=True):
+            values[:, each.feature] += own * share
     for row, sums in enumerate(_rows(by_variables(batch.spec, values))):
         rules = [
-            Fired(f"{item_words(item, words)} ({item.points:+} points)", value, (variable,))
-            for item, met, value in zip(card.items, points[row], earned[row].tolist(), strict=True)
-            if met and (variable := words[item.feature].variable)
+            Fired(
+                f"{line_words(line, words)} ({line.points:+} points)",
+                value,
+                tuple(words[each.feature].variable for each in line.conditions),
+            )
+            for line, count, value in zip(
+                card.lines, points[row], earned[row].tolist(), strict=True
+            )
+            if count
         ]
         rules.sort(key=lambda rule: -rule.log_odds)
         yield Reasons("the scorecard's points", float(base), sums, rules)

@@ -9,7 +9,7 @@ from glassward.causal.graph import Edge
 from glassward.explaining.paths import Path
 from glassward.features.spec import HOURS_IN_ICU, Channel, FeatureSpec
 from glassward.features.summaries import RECENT_HOURS
-from glassward.models.scorecard.card import Item
+from glassward.models.scorecard.card import Condition, Line
 from glassward.rounding import shown
 from glassward.sources.vocabulary import describe
 
@@ -75,7 +75,7 @@ def named(channel: Channel) -> tuple[str, str]:
     known = describe(channel.variable)
     if channel.code is not None:
         return f"“{known.label} is {channel.code}”", "(1 = yes)"
-    return known.label, "" if known.unit in ("pH", "ratio") else known.unit
+    return known.label, "" if known.unit in ("pH", "ratio") else known.unit.replace("10^9", "×10⁹")
 
 
 def _answers(channel: Channel, summary: str | None, window: int) -> tuple[str, str] | None:
@@ -111,13 +111,17 @@ def path_words(path: Path, words: Sequence[Phrase]) -> str:
     return " AND ".join(condition(words[bounds.feature], *bounds[1:]) for bounds in path)
 
 
-def item_words(item: Item, words: Sequence[Phrase]) -> str:
-    phrase = words[item.feature]
-    if item.test in ("recorded", "not recorded"):
+def card_words(asked: Condition, words: Sequence[Phrase]) -> str:
+    phrase = words[asked.feature]
+    if asked.test in ("recorded", "not recorded"):
         window = f" in the last {phrase.window_hours} h" if phrase.window_hours else ""
-        return f"{label(phrase.variable)} {item.test}{window}"
-    ends = (item.threshold, np.inf) if item.test == "at least" else (-np.inf, item.threshold)
+        return f"{label(phrase.variable)} {asked.test}{window}"
+    ends = (asked.threshold, np.inf) if asked.test == "at least" else (-np.inf, asked.threshold)
     return condition(phrase, *ends, missing=False)
+
+
+def line_words(line: Line, words: Sequence[Phrase]) -> str:
+    return " OR ".join(card_words(each, words) for each in line.conditions)
 
 
 def limit_words(channel: Channel, low: float, high: float) -> str:

@@ -92,6 +92,9 @@ class StudentSettings(Settings):
     )
     search_rows: int = Field(20_000, ge=100, description="About the most rows in the grid search.")
     search_trees: int = Field(150, ge=1, description="The most trees in the grid search.")
+    calibrate: bool = Field(
+        True, description="Whether trees that learn from sampled hours are rescaled on validation."
+    )
     refit: bool = Field(
         True, description="Whether saved trees also learn from validation patients."
     )
@@ -105,7 +108,8 @@ class StudentSettings(Settings):
 
 
 class ScorecardSettings(Settings):
-    lines: int = Field(25, ge=1, le=25, description="The most conditions on the card.")
+    lines: int = Field(25, ge=1, le=25, description="The most lines on the card.")
+    pairs: bool = Field(True, description="Whether a line may join two conditions with `or`.")
 
 
 class XGBoostSettings(Settings):

@@ -30,6 +30,7 @@ def render(draw: Callable[[], Figure], folder: Path, name: str) -> str:
     with matplotlib.rc_context(_STYLE):
         figure = draw()
         figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
+        figure.set_layout_engine("none")  # laying it out once is enough
         figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
-        figure.savefig(folder / f"{name}.png", dpi=300)
+        figure.savefig(folder / f"{name}.png", dpi=300, pil_kwargs={"compress_level": 1})
     return "data:image/svg+xml;base64," + b64encode((folder / f"{name}.svg").read_bytes()).decode()

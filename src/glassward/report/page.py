@@ -22,7 +22,7 @@ from glassward.report.cohort import draw_flow
 from glassward.report.drawing import render
 from glassward.report.findings import Findings
 from glassward.report.graph import draw_adjacency, draw_graph
-from glassward.report.scorecard import PrintedCard
+from glassward.report.scorecard import PrintedCard, lines_table
 from glassward.report.templating import environment
 from glassward.report.variables import draw_effects, draw_importance
 from glassward.study.schema import Study
@@ -52,7 +52,7 @@ def write_report(found: Findings, out: Path) -> None:
         "splits": tables.splits(found.flow),
         "table-1": (found.table_one.header, found.table_one.rows),
         "importance": tables.importance(shares),
-        "scorecard": (["system", "condition", "points"], card.lines),
+        "scorecard": (["rule", "points"], lines_table(found.scorecard, found.spec)),
         "scorecard-risks": (["points", "risk"], [[str(k), v] for k, v in card.risks.items()]),
         "variables": tables.variables(
             found.intake, found.flow, found.spec, found.left_out, found.clipped

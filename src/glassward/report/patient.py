@@ -95,6 +95,7 @@ def patient_page(found: Explanation, batch: Batch, graph: Graph, study: Study, m
     axis = _Axis(max(0, found.hour - _MOST_HOURS), found.hour)
     charts, facts = _measurements(found, batch, axis)
     parts = [pair for pair in found.contributions.items() if pair[1]]
+    others = [value for _, value in parts[_BARS:]]
     return (
         environment()
         .get_template("patient.html")
@@ -109,8 +110,8 @@ def patient_page(found: Explanation, batch: Batch, graph: Graph, study: Study, m
             ticks=axis.ticks,
             facts=facts,
             bars=parts[:_BARS],
-            others=[value for _, value in parts[_BARS:]],
-            widest=max((abs(value) for _, value in parts), default=1),
+            others=others,
+            widest=max(abs(sum(others)), abs(parts[0][1]) if parts else 1),
             graph=graph,
             places=places(graph),
             used={edge for rule in found.rules for edge in rule.edges},

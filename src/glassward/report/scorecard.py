@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from glassward.explaining.wording import item_words, named, phrases
+from glassward.explaining.wording import card_words, line_words, named, phrases
 from glassward.features.spec import FeatureSpec
 from glassward.models.scorecard.card import Scorecard
-from glassward.report.templating import percent, signed
+from glassward.report.templating import percent
 from glassward.rounding import shown
 from glassward.sources.vocabulary import describe
 
 
 @dataclass(frozen=True)
 class PrintedCard:
-    systems: dict[str, list[tuple[str, int, bool]]]
-    """Each organ system's conditions, with their points and whether their direction is expected."""
+    systems: dict[str, list[tuple[list[tuple[str, bool]], int]]]
+    """Each organ system's lines: their conditions, whether each is as expected, and the points."""
     risks: dict[int, str]
     alert_from: int | None
     ranges: list[str]
@@ -21,14 +21,19 @@ class PrintedCard:
 
     @classmethod
     def of(cls, card: Scorecard, spec: FeatureSpec, threshold: float) -> PrintedCard:
-        words, systems = phrases(spec), dict[str, list[tuple[str, int, bool]]]()
-        ranges: dict[str, None] = {}
-        for item in card.items:
-            line = item_words(item, words), item.points, item.expected
-            systems.setdefault(describe(words[item.feature].variable).system, []).append(line)
-            channel, summary = spec.columns[item.feature]
-            if channel and channel.code is None and summary in ("mean", "recent"):
-                ranges[f"{named(channel)[0]} {shown(channel.low)} to {shown(channel.high)}"] = None
+        words, systems = phrases(spec), dict[str, list[tuple[list[tuple[str, bool]], int]]]()
+        window, ranges = f" in the last {spec.window_hours} h", dict[str, None]()
+        for line in card.lines:
+            parts = [
+                (card_words(c, words).replace(window, ""), c.expected) for c in line.conditions
+            ]
+            system = describe(words[line.conditions[0].feature].variable).system
+            systems.setdefault(system, []).append((parts, line.points))
+            for channel, summary in (spec.columns[each.feature] for each in line.conditions):
+                if channel and channel.code is None and summary in ("mean", "recent"):
+                    ranges[f"{named(channel)[0]} {shown(channel.low)} to {shown(channel.high)}"] = (
+                        None
+                    )
         risks = dict(zip(card.totals, card.risks, strict=True))
         return cls(
             dict(sorted(systems.items())),
@@ -37,10 +42,7 @@ class PrintedCard:
             list(ranges),
         )
 
-    @property
-    def lines(self) -> list[list[str]]:
-        return [
-            [system, words, signed(points, 0).replace("−", "-")]
-            for system, own in self.systems.items()
-            for words, points, _ in own
-        ]
+
+def lines_table(card: Scorecard, spec: FeatureSpec) -> list[list[str]]:
+    words = phrases(spec)
+    return [[line_words(line, words), str(line.points)] for line in card.lines]

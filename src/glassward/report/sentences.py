@@ -50,7 +50,7 @@ def limits(found: Findings) -> list[str]:
     elif study.split.by == "patient":
         said.append(
             "The test patients come from the same hospitals and years as the training patients. "
-            "Expect a loss elsewhere, and measure it with `glassward validate`."
+            "Expect a loss elsewhere, and measure it with the validate command."
         )
     else:
         said.append(f"The test covers the held-out {study.split.by}s, and no other setting.")

@@ -44,16 +44,20 @@ def _with_interval(value: float, low: float, high: float, form: str) -> str:
     return text.replace("-", "−")
 
 
+def _form(metric: str, sign: str = "") -> str:
+    return f"{sign}.{ {'brier': 4, 'warning_hours': 1}.get(metric, 3) }f"
+
+
 def estimate(found: Estimate | SubgroupEstimate) -> str:
     """
     >>> estimate(Estimate("student", "auroc", 0.8712, 0.85, 0.89))
     '0.871 (0.850 to 0.890)'
     """
-    return _with_interval(found.value, found.low, found.high, ".3f")
+    return _with_interval(found.value, found.low, found.high, _form(found.metric))
 
 
 def difference(found: Comparison) -> str:
-    return _with_interval(found.difference, found.low, found.high, "+.3f")
+    return _with_interval(found.difference, found.low, found.high, _form(found.metric, "+"))
 
 
 def _measured(judged: Evaluation, *wanted: str) -> list[str]:

@@ -86,9 +86,9 @@ class Source(Settings, ABC):
     def locate(self, data: Path) -> list[Path]:
         """Every file that will be read. Raises `InputError` if a required one is missing."""
 
-    def narrow(self, files: list[Path], stays: Collection[str]) -> list[Path]:
-        """Those of the located files that are needed to score these stays."""
-        return files
+    def locate_stays(self, data: Path, stays: Collection[str]) -> list[Path]:
+        """The files that are needed to score these stays."""
+        return self.locate(data)
 
     def staging_jobs(self, staging: Staging) -> Sequence[Callable[[], Notes]]:
         """Picklable jobs, run in parallel, that each stream raw tables into `staging.folder`."""

@@ -27,7 +27,7 @@ class Ingested:
 
 def locate(source: Source, data: Path, stays: Collection[str] | None = None) -> list[Path]:
     """The files to read, for all stays or for some."""
-    files = source.narrow(source.locate(data), stays) if stays else source.locate(data)
+    files = source.locate_stays(data, stays) if stays else source.locate(data)
     for file in files:
         try:
             file.open("rb").close()

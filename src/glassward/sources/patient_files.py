@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from glassward.errors import InputError
@@ -12,20 +12,25 @@ from glassward.sources.database import Database
 _DEEPEST = 5  # a mirror of PhysioNet nests the records this many folders down
 
 
-def find_files(data: Path, pattern: str) -> list[Path]:
-    """The files under `data` whose names match, in any letter case."""
+def find_files(data: Path, pattern: str, stems: Collection[str] | None = None) -> list[Path]:
+    """The files under `data` whose names match, in any letter case. `stems` limits them."""
     if not data.is_dir():
         raise InputError(f"{data} is not a folder. Give --data the folder that holds the records.")
     wanted, found = re.compile(pattern, re.IGNORECASE), []
     for folder, subfolders, names in os.walk(data, followlinks=True):
         deep = len(Path(folder).relative_to(data).parts) >= _DEEPEST
         subfolders[:] = [] if deep else [name for name in subfolders if name[0] not in "._"]
+        names = [name for name in names if not stems or name.rpartition(".")[0] in stems]
         found += [Path(folder, name) for name in names if wanted.fullmatch(name)]
     return sorted(found, key=lambda path: (path.name, str(path)))
 
 
-def find_records(data: Path, pattern: str, example: str) -> list[Path]:
-    records = find_files(data, pattern)
+def find_records(
+    data: Path, pattern: str, example: str, stays: Collection[str] | None = None
+) -> list[Path]:
+    records = find_files(data, pattern, stays)
+    if stays and not records:
+        raise InputError(f"{data} has no stay {min(stays)!r}. Ids are file names, as in {example}.")
     if not records:
         raise InputError(
             f"No record such as {example} is in {data} or its subfolders. "

@@ -8,6 +8,8 @@ from glassward.sources import patient_files
 from glassward.sources.base import Notes, Source, Staging
 from glassward.sources.database import Database, run_sql
 
+_RECORD = r"\d+\.txt", "set-a/132539.txt"
+
 
 class PhysioNet2012(Source):
     layout: Literal["physionet2012"] = "physionet2012"
@@ -15,11 +17,11 @@ class PhysioNet2012(Source):
     bucket_bytes: ClassVar[int] = 16 << 20
 
     def locate(self, data: Path) -> list[Path]:
-        records = patient_files.find_records(data, r"\d+\.txt", "set-a/132539.txt")
+        records = patient_files.find_records(data, *_RECORD)
         return records + patient_files.find_files(data, r"outcomes.*\.(txt|csv)")
 
-    def narrow(self, files: list[Path], stays: Collection[str]) -> list[Path]:
-        return [file for file in files if file.stem in stays]
+    def locate_stays(self, data: Path, stays: Collection[str]) -> list[Path]:
+        return patient_files.find_records(data, *_RECORD, stays)
 
     def load(self, db: Database, staging: Staging, bucket: int) -> Notes:
         records = [file for file in staging.files if file.stem.isdigit()]

@@ -8,6 +8,8 @@ from glassward.sources import patient_files
 from glassward.sources.base import Notes, Source, Staging
 from glassward.sources.database import Database, run_sql
 
+_RECORD = r"[^.].*\.psv", "training_setA/p000001.psv"
+
 
 class PhysioNet2019(Source):
     layout: Literal["physionet2019"] = "physionet2019"
@@ -15,10 +17,10 @@ class PhysioNet2019(Source):
     bucket_bytes: ClassVar[int] = 16 << 20
 
     def locate(self, data: Path) -> list[Path]:
-        return patient_files.find_records(data, r"[^.].*\.psv", "training_setA/p000001.psv")
+        return patient_files.find_records(data, *_RECORD)
 
-    def narrow(self, files: list[Path], stays: Collection[str]) -> list[Path]:
-        return [file for file in files if file.stem in stays]
+    def locate_stays(self, data: Path, stays: Collection[str]) -> list[Path]:
+        return patient_files.find_records(data, *_RECORD, stays)
 
     def load(self, db: Database, staging: Staging, bucket: int) -> Notes:
         mine = patient_files.records_in_bucket(staging.files, staging, bucket)

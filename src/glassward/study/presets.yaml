@@ -69,4 +69,5 @@ paper:
     graph_share: 0
     synthetic: 0
     search_trees: 200
+    calibrate: false
     refit: false

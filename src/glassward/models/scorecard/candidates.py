@@ -1,6 +1,6 @@
 """The conditions that a scorecard may choose from."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,87 +8,96 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from glassward.features.spec import HOURS_IN_ICU, FeatureSpec
-from glassward.models.scorecard.card import Test
+from glassward.features.spec import FeatureSpec
+from glassward.models.scorecard.card import Condition
 from glassward.models.student.binning import Binned
-from glassward.rounding import coarseness
+from glassward.rounding import coarseness, shown
 from glassward.sources.vocabulary import describe
 
-_BY_HAND = ("last", "min", "max", "mean", "recent", "first")
+_BY_HAND = (None, "last", "min", "max", "mean", "recent", "first")
 """The summaries that a person can read off a chart."""
 _STEPS_IN_RANGE = 20
+_MOST_SHARE = 0.8
+_BINS = 256
 
 
 @dataclass(frozen=True)
-class Condition:
-    """Holds for the bins from `start` up to, and without, `stop`."""
+class Candidate:
+    """A condition, which holds for the bins from `first` to `last`."""
 
-    feature: int
-    start: int
-    stop: int
-    test: Test
-    threshold: float
-    expected: bool
-    either_sign: bool
-    """Else it may only add points, so that a value nobody measured counts as a safe one."""
+    condition: Condition
+    first: int
+    last: int
+    system: str
+    either_sign: bool = False
+    """Else it may only add points, so that a value that nobody measured counts as a safe one."""
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
     binned: Binned
-    conditions: list[Condition]
+    all: list[Candidate]
 
     @classmethod
     def of(cls, binned: Binned, spec: FeatureSpec, variables: Collection[str]) -> Candidates:
         """Round thresholds, in both directions, on the features of `variables`."""
-        conditions = []
-        for feature, (channel, summary) in enumerate(spec.columns):
-            variable = channel.variable if channel else HOURS_IN_ICU
-            if variable not in variables or summary not in (None, *_BY_HAND):
-                continue
-            known, edges = describe(variable), binned.cuts.edges[feature]
-            yes_or_no = known.kind == "flag" or bool(channel and channel.code is not None)
-            if yes_or_no and summary not in (None, "last", "max"):
-                continue
-            if summary == "last":
-                conditions.append(Condition(feature, 1, 256, "recorded", 0, True, True))
-            for at in _round_edges(edges):
-                threshold = float(str(edges[at]))
-                high, low = (known.harm in (way, "both", None) for way in ("high", "low"))
-                conditions.append(
-                    Condition(feature, at, 256, "at least", threshold, high, yes_or_no)
-                )
-                if not yes_or_no:
-                    conditions.append(Condition(feature, 1, at, "under", threshold, low, False))
-        return cls(binned, conditions)
+        features = (at for at, name in enumerate(spec.feature_variables) if name in variables)
+        return cls(binned, [each for at in features for each in _on(at, spec, binned)])
 
     def column(self, index: int) -> NDArray[np.bool_]:
         """The rows that meet one condition."""
-        condition = self.conditions[index]
-        bins = self.binned.bins[condition.feature]
-        return (bins >= condition.start) & (bins <= condition.stop - 1)
+        candidate = self.all[index]
+        bins = self.binned.bins[candidate.condition.feature]
+        return (bins >= candidate.first) & (bins <= candidate.last)
 
-    def sums(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """`(condition, k)`: the sums of `(row, k)` values over the rows that meet each."""
-        members, first, last = self._layout
-        running = np.zeros((members.shape[0] + 1, values.shape[1]))
-        np.cumsum(members @ values.astype(np.float32), 0, np.float64, running[1:])
-        return running[last] - running[first]
+    def sums(self, values: NDArray[np.floating], among: int | None = None) -> NDArray[np.float64]:
+        """`(condition, k)`: the sums of `(row, k)` values over the rows that meet each.
+
+        With `among`, over the rows that meet that condition too.
+        """
+        members, start, stop = self._layout
+        if among is not None:
+            rows = np.flatnonzero(self.column(among))
+            members, values = members[rows], values[rows]
+        running = np.zeros((members.shape[1] + 1, values.shape[1]))
+        np.cumsum(members.T @ values.astype(np.float32), 0, np.float64, running[1:])
+        return running[stop] - running[start]
 
     @cached_property
-    def _layout(self) -> tuple[sparse.csc_array, NDArray[np.int64], NDArray[np.int64]]:
+    def _layout(self) -> tuple[sparse.csr_array, NDArray[np.int64], NDArray[np.int64]]:
         """Which row is in which bin of which feature, and each condition's span of those bins."""
-        feature, start, stop = np.array([(c.feature, c.start, c.stop) for c in self.conditions]).T
+        feature, first, last = np.array(
+            [(c.condition.feature, c.first, c.last) for c in self.all]
+        ).T
         used, place = np.unique(feature, return_inverse=True)
-        width = int(self.binned.cuts.n_bins.max())
-        bins = self.binned.bins[used].T
-        present = bins > 0
-        cells = (bins + width * np.arange(len(used), dtype=np.int32))[present]
-        starts = np.concatenate([[0], present.sum(1).cumsum()]).astype(np.int32)
-        members = sparse.csc_array(
-            (np.ones(len(cells), np.float32), cells, starts), (width * len(used), len(bins))
+        width, rows = int(self.binned.cuts.n_bins.max()), self.binned.n_rows
+        cells = (self.binned.bins[used].T + width * np.arange(len(used), dtype=np.int32)).ravel()
+        starts = len(used) * np.arange(rows + 1, dtype=np.int32)
+        members = sparse.csr_array(
+            (np.ones(len(cells), np.float32), cells, starts), (rows, width * len(used))
         )
-        return members, place * width + start, place * width + np.minimum(stop, width)
+        return members, place * width + first, place * width + np.minimum(last + 1, width)
+
+
+def _on(feature: int, spec: FeatureSpec, binned: Binned) -> Iterator[Candidate]:
+    (channel, summary), known = spec.columns[feature], describe(spec.feature_variables[feature])
+    yes_or_no = known.kind == "flag" or bool(channel and channel.code is not None)
+    if summary not in ((None, "last", "max") if yes_or_no else _BY_HAND):
+        return
+    if summary in ("last", "recent"):
+        yield Candidate(Condition(feature, "recorded"), 1, _BINS - 1, known.system)
+        yield Candidate(Condition(feature, "not recorded"), 0, 0, known.system)
+    high, low = (known.harm in (way, "both", None) for way in ("high", "low"))
+    edges, counts = binned.cuts.edges[feature], np.bincount(binned.bins[feature], minlength=_BINS)
+    for at in _round_edges(edges):
+        # A threshold that nearly all values meet would only say, in disguise, that there is one.
+        below = counts[1:at].sum() / max(counts[1:].sum(), 1)
+        edge = float(shown(edges[at]))
+        above = Condition(feature, "at least", edge, high)
+        if yes_or_no or 1 - below < _MOST_SHARE:
+            yield Candidate(above, at, _BINS - 1, known.system, either_sign=yes_or_no)
+        if not yes_or_no and below < _MOST_SHARE:
+            yield Candidate(Condition(feature, "under", edge, low), 1, at - 1, known.system)
 
 
 def _round_edges(edges: NDArray[np.float32]) -> list[int]:

@@ -19,17 +19,14 @@ _TIE = 3e-7
 
 
 @dataclass(frozen=True)
-class Item:
-    """A line of the card. A value that was not recorded meets no threshold."""
+class Condition:
+    """A value that was not recorded meets no threshold."""
 
     feature: int
     test: Test
-    threshold: float
-    points: int
-    share: float
-    """Of the rows that the card was fitted on, those that meet it."""
-    expected: bool
-    """False if it gives points in a direction that the vocabulary does not call harmful."""
+    threshold: float = 0.0
+    expected: bool = True
+    """False if it is in a direction that the vocabulary does not call harmful."""
 
     def holds(self, x: NDArray[np.float32]) -> NDArray[np.bool_]:
         values = x[:, self.feature].astype(np.float64)
@@ -40,20 +37,33 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Line:
+    """Its points count once if any of its conditions holds."""
+
+    conditions: tuple[Condition, ...]
+    points: int
+    share: float
+    """Of the rows that the card was fitted on, those that get the points."""
+
+    def holds(self, x: NDArray[np.float32]) -> NDArray[np.bool_]:
+        return np.any([condition.holds(x) for condition in self.conditions], axis=0)
+
+
+@dataclass(frozen=True)
 class Scorecard:
-    items: tuple[Item, ...]
+    lines: tuple[Line, ...]
     risks: tuple[float, ...]
     """For each of `totals`, rounded as the page prints it."""
 
     @property
     def totals(self) -> range:
-        least = sum(min(item.points, 0) for item in self.items)
+        least = sum(min(line.points, 0) for line in self.lines)
         return range(least, least + len(self.risks))
 
     def points(self, x: NDArray[np.float32]) -> NDArray[np.int64]:
-        """`(row, item)`"""
-        earned = [item.points * item.holds(x) for item in self.items]
-        return np.array(earned, np.int64).reshape(len(self.items), len(x)).T
+        """`(row, line)`"""
+        earned = [line.points * line.holds(x) for line in self.lines]
+        return np.array(earned, np.int64).reshape(len(self.lines), len(x)).T
 
     def risk_of(self, total: NDArray[np.int64]) -> NDArray[np.float64]:
         return np.array(self.risks)[total - self.totals.start]
@@ -62,9 +72,12 @@ class Scorecard:
         return self.risk_of(self.points(batch.features).sum(1))
 
     def importance(self, spec: FeatureSpec) -> dict[str, float]:
-        variables = spec.feature_variables
-        spread = [abs(i.points) * (i.share * (1 - i.share)) ** 0.5 for i in self.items]
-        return by_variable([variables[item.feature] for item in self.items], np.array(spread))
+        variables, amounts = [], []
+        for line in self.lines:
+            spread = abs(line.points) * (line.share * (1 - line.share)) ** 0.5
+            variables += [spec.feature_variables[each.feature] for each in line.conditions]
+            amounts += [spread / len(line.conditions)] * len(line.conditions)
+        return by_variable(variables, np.array(amounts))
 
     def save(self, folder: Path, name: str) -> None:
         records.save(folder / f"{name}.json", self)

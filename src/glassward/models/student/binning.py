@@ -36,14 +36,19 @@ class Cuts:
 
         `lowest` is each feature's least value.
 
-        >>> cuts = fit_cuts([[0.93], [1.27], [4.16]]).rounded(np.float32([0.93]))
-        >>> cuts.edges[0, 2:4].tolist()
-        [1.0, 4.0]
+        >>> cuts = fit_cuts([[0.93], [1.27], [1.2700001], [4.16]]).rounded(np.float32([0.93]))
+        >>> cuts.edges[0, 2:5].tolist()
+        [1.0, 4.0, nan]
         """
         edges = self.edges.copy()
-        used = np.isfinite(edges)
-        before = np.fmax(np.roll(edges, 1, axis=1), lowest[:, None])
-        edges[used] = roundest(before[used], edges[used])
+        own = edges[:, 2:]
+        before = np.fmax(edges[:, 1:-1], lowest[:, None])
+        # Changes of 0.2 and 0.2000002 differ by float32's rounding alone, and share a bin.
+        span = np.fmax.reduce(own, axis=1, keepdims=True) - lowest[:, None]
+        before += np.minimum(1e-4 * np.abs(before), span / 1000)
+        used = before < own
+        own[used], own[~used] = roundest(before[used], own[used]), np.nan
+        own.sort(axis=1)
         return Cuts(edges)
 
     def __eq__(self, other: object) -> bool:

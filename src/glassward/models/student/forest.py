@@ -74,6 +74,13 @@ class Forest:
         self._check_count(n)
         return replace(self, nodes=self.nodes[: self.starts[n]], starts=self.starts[: n + 1])
 
+    def along(self, slope: float, intercept: float) -> Forest:
+        """The forest whose log-odds are `slope` times these, plus `intercept`."""
+        nodes = self.nodes.copy()
+        nodes["value"] *= slope
+        base = _logistic(np.array(slope * self.base_margin + intercept))
+        return replace(self, nodes=nodes, base_score=float(np.float32(base)))
+
     def gain_by_feature(self) -> NDArray[np.float64]:
         """Each feature's total gain (eq 15)."""
         splits = self.nodes[self.nodes["left"] >= 0]

@@ -3,10 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from glassward.cohort.sampling import some_patients
+import numpy as np
+
 from glassward.features.spec import FeatureSpec
+from glassward.hashing import mix, uniform
 from glassward.models.rows import Rows
 from glassward.models.scorecard.card import Scorecard
+from glassward.models.settings import ScorecardSettings
 from glassward.study.fitted import Fitted, keep
 from glassward.study.resume import Run, Stage
 from glassward.study.stages import cohort, teacher, transfer
@@ -14,7 +17,8 @@ from glassward.study.stages.teacher import TEACHER
 from glassward.study.stages.transfer import TRANSFER
 
 _MOST_VARIABLES = 40
-_MOST_ROWS = 80_000
+_MOST_ROWS = 30_000
+_REAL_WEIGHT = 3
 _RHO = 0.75
 
 
@@ -25,12 +29,22 @@ def result(run: Run) -> Scorecard:
     return card
 
 
-def _fit(spec: FeatureSpec, variables: list[str], lines: int, rows: Rows) -> Scorecard:
+def _abridged(rows: Rows) -> Rows:
+    """About `_MOST_ROWS` rows. Synthetic ones go first."""
+    real = np.count_nonzero(rows.real)
+    share = np.where(rows.real, _MOST_ROWS / real, (_MOST_ROWS - real) / max(len(rows) - real, 1))
+    return rows.take(uniform(mix(rows.key, 7)) < share)
+
+
+def _fit(
+    spec: FeatureSpec, variables: list[str], settings: ScorecardSettings, rows: Rows
+) -> Scorecard:
     from glassward.models.scorecard.candidates import Candidates
-    from glassward.models.scorecard.selection import fit_scorecard
+    from glassward.models.scorecard.fitting import fit_scorecard
 
     candidates = Candidates.of(rows.binned, spec, variables)
-    return fit_scorecard(candidates, rows.targets(_RHO), rows.weight, lines)
+    weight = rows.weight * np.where(rows.real, _REAL_WEIGHT, 1)
+    return fit_scorecard(candidates, rows.targets(_RHO), weight, settings)
 
 
 def _work(run: Run, out: Path) -> None:
@@ -39,8 +53,8 @@ def _work(run: Run, out: Path) -> None:
     variables = sorted(reliance, key=lambda name: -reliance[name])[:_MOST_VARIABLES]
     sets = [transfer.result(run, refitted=True)] * run.study.student.refit
     sets.append(transfer.result(run).training)
-    sets = [rows.take(some_patients(rows.key, _MOST_ROWS / len(rows))) for rows in sets]
-    job = partial(_fit, spec, variables, run.study.scorecard.lines)
+    sets = list(map(_abridged, sets))
+    job = partial(_fit, spec, variables, run.study.scorecard)
     Fitted([keep(out, "scorecard", "scorecard", *run.workers.map("choosing", job, sets))]).save(out)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from glassward.cohort.sampling import some_patients
+from glassward.evaluation.recalibration import fit_line, log_odds_of
 from glassward.models.rows import Rows
 from glassward.models.search import Point, Search, Trial, priorities, select, tree_settings
 from glassward.models.trees import Trees
@@ -37,13 +38,17 @@ def prepare(run: Run, rows: Rows) -> Search:
     )
 
 
-def _finish(search: Search, everyone: Rows, point: Point) -> tuple[Trees, Trees | None]:
+def _finish(search: Search, everyone: Rows, point: Point) -> list[Trees]:
     """The trees to save and, if those are refitted, the ones that validation patients chose."""
-    selected, _ = search.fit(point)
-    if not search.settings.refit:
-        return Trees.of(selected), None
-    trees = replace(search.trees, n_estimators=selected.n_trees)
-    return Trees.of(everyone.grow(trees, point.rho, search.steering(point))), Trees.of(selected)
+    forests, held = [search.fit(point)[0]], search.validation
+    if search.settings.refit:
+        trees = replace(search.trees, n_estimators=forests[0].n_trees)
+        forests.insert(0, everyone.grow(trees, point.rho, search.steering(point)))
+    # Trees learn the sampled negative hours by heart, so their risks for others run too high.
+    if search.settings.calibrate and (held.weight > 1).any():
+        line = fit_line(log_odds_of(held.risks(forests[-1])), held.label, held.weight)
+        forests = [forest.along(*line) if line[0] else forest for forest in forests]
+    return list(map(Trees.of, forests))
 
 
 def _work(run: Run, out: Path) -> None:
