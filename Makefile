@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: setup setup-bench demo lint test test-slow bench
+.PHONY: setup setup-bench demo lint test test-slow bench bench-rules
 
 setup: .venv/.installed
 
@@ -36,3 +36,8 @@ test-slow: setup
 
 bench: setup-bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# imodels does not import under scikit-learn 1.10, so it gets an older one of its own.
+bench-rules: setup
+	$(BIN)/pip install --quiet --upgrade --no-deps --target .venv/imodels imodels mlxtend 'scikit-learn<1.10'
+	PYTHONPATH=.venv/imodels $(BIN)/python -m benchmarks.rule_peers $(DATA)

@@ -17,6 +17,7 @@ TINY = {
     "graph": {"bootstraps": 5, "max_variables": 8, "min_stability": 0.4},
     "teacher": {"max_steps": 30, "hidden": 16, "width": 4, "attribution_stays": 20},
     "student": {"n_estimators": 60, "max_depth": 3, "rho": [0.5]},
+    "scorecard": {"lines": 4},
     "xgboost": {"trials": 2, "n_estimators": 40},
     "evaluation": {"bootstraps": 150},
 }

@@ -22,6 +22,7 @@ from glassward.simulator.mechanisms import DEATH_EFFECTS
 HOSTILE = {"gcs": "<script>alert(1)</script>", "bun": "=1+1"}
 STUDY = TINY | {
     "source": {"layout": "tables"},
+    "scorecard": {},
     "cohort": {"predict_at": 24},
     "outcome": {"builtin": "mortality"},
     "graph": TINY["graph"]
@@ -113,7 +114,7 @@ def test_a_person_with_the_printed_card_gets_the_programs_risk(run, data, tested
         if words == "invasive ventilation":
             return chart.loc[chart["name"] == words, "value"].any()
         how, name, recent, sign, at = re.match(
-            r"(?:(latest|earliest|lowest|highest|mean) )?(.+?)( in the last 6 h)? ([≥<]) (-?[\d.]+)",
+            r"(?:(latest|earliest|lowest|highest|mean) )?(.+?)( in the last 6 h)? ([≥<]) (\S+)",
             words,
         ).groups()
         own = chart[(chart["name"] == name) & (chart["time"] > 18 * bool(recent))].sort_values(

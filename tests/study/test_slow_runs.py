@@ -13,6 +13,8 @@ import psutil
 import pytest
 from builders import command
 
+import glassward
+
 pytestmark = pytest.mark.slow
 
 
@@ -105,3 +107,8 @@ def test_physionet2012(real_data, tmp_path):
     tested = risks.merge(pd.read_parquet(run / "predictions.parquet").query("split == 'test'"))
     assert len(tested) > 700
     np.testing.assert_allclose(tested["risk"], tested["student"], rtol=1e-12)
+
+    assert auroc["scorecard"] > auroc["student"] - 0.035
+    stay = tested.loc[tested["risk"].idxmax()]
+    found = glassward.explain(run, data, stay["stay_id"], tmp_path / "stay.html")
+    assert found.risk == pytest.approx(stay["risk"]) and found.alert

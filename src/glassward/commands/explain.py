@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from glassward import parquet, records
-from glassward.cluster.workers import Loop, workers_for
+from glassward.cluster.workers import Loop
 from glassward.errors import InputError
 from glassward.explaining.patient import Explainer, Explanation
 from glassward.features.batch import Batch
@@ -19,7 +19,7 @@ from glassward.models.folder import ModelFolder
 from glassward.output import local_path, replacing
 from glassward.progress import console
 from glassward.sources.canonical import part
-from glassward.sources.ingestion import Ingested, ingest_files, is_small, locate
+from glassward.sources.ingestion import Ingested, ingest_files, locate
 from glassward.study.eligible import read_eligible
 from glassward.study.loading import StudyLike, load_study
 from glassward.study.resume import Run
@@ -125,9 +125,7 @@ class _Request:
             yield kept, records.load(kept / INGESTED, Ingested)
             return
         with TemporaryDirectory(prefix="glassward-") as name:
-            with workers_for(is_small(files), Path(name)) as workers:
-                ingested = ingest_files(self.study.source, self.data, files, Path(name), workers)
-            yield Path(name), ingested
+            yield Path(name), ingest_files(self.study.source, self.data, files, Path(name), Loop())
 
     def _buckets(self, canonical: Path, count: int, wanted: set[str] | None) -> list[int]:
         if wanted is None:

@@ -91,7 +91,7 @@ def _on(feature: int, spec: FeatureSpec, binned: Binned) -> Iterator[Candidate]:
     edges, counts = binned.cuts.edges[feature], np.bincount(binned.bins[feature], minlength=_BINS)
     for at in _round_edges(edges):
         # A threshold that nearly all values meet would only say, in disguise, that there is one.
-        below = counts[1:at].sum() / max(counts[1:].sum(), 1)
+        below = counts[1:at].sum() / (counts[1:].sum() or 1)
         edge = float(shown(edges[at]))
         above = Condition(feature, "at least", edge, high)
         if yes_or_no or 1 - below < _MOST_SHARE:

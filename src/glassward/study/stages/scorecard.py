@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from glassward.features.spec import FeatureSpec
 from glassward.hashing import mix, uniform
@@ -31,7 +32,7 @@ def result(run: Run) -> Scorecard:
 
 def _abridged(rows: Rows) -> Rows:
     """About `_MOST_ROWS` rows. Synthetic ones go first."""
-    real = np.count_nonzero(rows.real)
+    real = int(rows.real.sum())
     share = np.where(rows.real, _MOST_ROWS / real, (_MOST_ROWS - real) / max(len(rows) - real, 1))
     return rows.take(uniform(mix(rows.key, 7)) < share)
 
@@ -44,7 +45,8 @@ def _fit(
 
     candidates = Candidates.of(rows.binned, spec, variables)
     weight = rows.weight * np.where(rows.real, _REAL_WEIGHT, 1)
-    return fit_scorecard(candidates, rows.targets(_RHO), weight, settings)
+    with threadpool_limits(1):  # sums then round alike on every worker
+        return fit_scorecard(candidates, rows.targets(_RHO), weight, settings)
 
 
 def _work(run: Run, out: Path) -> None:
