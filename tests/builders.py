@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
+import glassward
 from glassward.cluster.workers import Cluster, Loop
 from glassward.features.batch import Batch
 from glassward.features.grid import Grid
@@ -81,3 +83,8 @@ class InProcess(Cluster):
 
     def train_xgboost(self, title, fit):
         return fit(1)
+
+
+def run_without_ray(*arguments):
+    with patch("glassward.commands.run.Cluster", InProcess):
+        return glassward.run(*arguments)

@@ -25,11 +25,8 @@ def private_records(tmp_path_factory):
 
 
 @pytest.fixture
-def run_in_process(monkeypatch):
+def run_in_process():
     """`glassward.run` without Ray's start-up, for tests that need many runs."""
-    from builders import InProcess
+    from builders import run_without_ray
 
-    from glassward.commands import run
-
-    monkeypatch.setattr(run, "Cluster", InProcess)
-    return run.run
+    return run_without_ray

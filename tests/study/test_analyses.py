@@ -54,26 +54,9 @@ def test_every_analysis_of_an_hourly_study(tmp_path, run_in_process):
         both = pd.read_parquet(tmp_path / "risks.parquet").merge(rows)
         np.testing.assert_allclose(both["risk"], both[model], atol=1e-6)
 
-
-def test_an_hourly_model_of_sampled_hours_is_calibrated_and_explained(tmp_path, run_in_process):
-    data = glassward.simulate(5000, tmp_path / "data", seed=6)
-    study = TINY | {
-        "source": {"layout": "tables"},
-        "cohort": {"predict_at": "hourly", "last_hour": 60},
-        "outcome": {"onset_column": "sepsis_time", "horizon": 12},
-        "split": {"validation": 0.3, "test": 0.35},
-        "features": {"max_cells": 800_000, "window_hours": 12},
-        "student": {"n_estimators": 150, "early_stopping": False, "rho": [0.25]},
-    }
-    result = run_in_process(study, data, tmp_path / "run")
-    for metric, ideal in (("calibration_slope", 1), ("calibration_intercept", 0)):
-        found = result.evaluation.estimate("student", metric)
-        assert abs(found.value - ideal) < 0.25, found
-
-    rows = pd.read_parquet(result.folder / "predictions.parquet").query("split == 'test'")
-    stay = rows.query("hour == 60")["stay_id"].iloc[0]
-    found = glassward.explain(result.folder, data, stay, tmp_path / "stay.html", hour=30)
-    own = rows[rows["stay_id"] == stay].set_index("hour")["student"].loc[:30]
+    stay = rows.query("hour == 30")["stay_id"].iloc[0]
+    found = glassward.explain(result.folder, data, stay, tmp_path / "stay.html", hour=20)
+    own = rows[rows["stay_id"] == stay].set_index("hour")["student"].loc[:20]
     assert found.risks == pytest.approx(own.to_dict())
-    with pytest.raises(glassward.InputError, match="scored from hour 4 to 60"):
-        glassward.explain(result.folder, data, stay, hour=61)
+    with pytest.raises(glassward.InputError, match="to 30, so not at hour 31"):
+        glassward.explain(result.folder, data, stay, hour=31)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from builders import TINY, InProcess, command, read_tables, save_tables
+from builders import TINY, command, read_tables, run_without_ray, save_tables
 from scipy.special import expit
 
 import glassward
@@ -48,9 +48,7 @@ def data(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def run(data):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("glassward.commands.run.Cluster", InProcess)
-        return glassward.run(STUDY, data, data.parent / "run").folder
+    return run_without_ray(STUDY, data, data.parent / "run").folder
 
 
 @pytest.fixture(scope="module")
