@@ -12,6 +12,10 @@ from glassward.sources.vocabulary import vocabulary
 
 # With fewer stays, an absent or extreme variable says more about the patients than the data.
 _ENOUGH_STAYS = 10
+# Another unit moves nearly all values. A more sensitive assay moves one end, and in a variable
+# that carries little of the model that is no reason to refuse a hospital.
+_NEARLY_ALL = 0.9
+_MINOR = 0.01
 
 
 @dataclass(frozen=True)
@@ -43,14 +47,23 @@ def judge_fitness(
     recorded = Counter[str]()
     for tally in intake.tallies:
         recorded[tally.variable] = max(recorded[tally.variable], tally.stays)
+    shifted = []
     for variable, clipped in usage.clipped.items():
         if recorded[variable] >= _ENOUGH_STAYS and clipped > usage.placed[variable] / 2:
             channel = next(c for c in spec.series + spec.statics if c.variable == variable)
-            raise InputError(
+            fact = (
                 f"Most values of {variable!r} lie outside {channel.low:g} to {channel.high:g}, the "
-                "range that the model was trained on, so they seem to be in another unit. Give "
-                "their unit under source.variables in a study file, and pass that as --study."
+                "range that the model was trained on"
             )
+            if (
+                clipped > _NEARLY_ALL * usage.placed[variable]
+                or importance.get(variable, 0) > _MINOR
+            ):
+                raise InputError(
+                    f"{fact}, so they seem to be in another unit. Give their unit under "
+                    "source.variables in a study file, and pass that as --study."
+                )
+            shifted.append(f"{fact}, and are clipped to it. It is a minor part of the model.")
     absent = [name for name in spec.variables if not usage.placed[name] and importance.get(name)]
     absent.sort(key=lambda name: -importance[name])
     lost = sum(importance[name] for name in absent)
@@ -62,7 +75,7 @@ def judge_fitness(
             "under other names, map those under source.variables in a study file, and pass that "
             "as --study."
         )
-    notes = [f"Not in the data, and scored as missing: {lacking}."] * bool(absent)
+    notes = [f"Not in the data, and scored as missing: {lacking}."] * bool(absent) + shifted
     if strangers:
         notes.append(f"Not known to the model, and ignored: {', '.join(strangers[:12])}.")
     dropped = Counter[str]()
