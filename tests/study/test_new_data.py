@@ -101,7 +101,14 @@ def test_validation_repeats_the_runs_test_even_under_the_training_stays_ids(
     renamed = (table.assign(stay_id=table["stay_id"].map(ids)) for table in tested)
     out = glassward.validate(run, save_tables(tmp_path / "data", *renamed), tmp_path / "out").folder
     ours = metrics_of(out)
-    assert set(ours.index.levels[0]) == {"student", "kd", "teacher", "network", "xgboost"}
+    assert set(ours.index.levels[0]) == {
+        "student",
+        "kd",
+        "teacher",
+        "network",
+        "xgboost",
+        "scorecard",
+    }
     np.testing.assert_allclose(ours, metrics_of(run)[ours.index], atol=1e-5)
     assert not pd.read_csv(out / "population.csv")["moved"].any()
 
