@@ -1,5 +1,7 @@
 """The command line: arguments in, one call out."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -27,6 +29,12 @@ Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as preset=quick."),
 ]
+
+
+def _start_quickly() -> None:
+    """Collecting garbage among the libraries' own objects would take a third of a short command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @app.command()
@@ -105,6 +113,7 @@ def predict(
     study: OtherStudy = None,
 ) -> None:
     """Write the risks of new stays. No outcomes are needed."""
+    _start_quickly()
     result = glassward.predict(run, data, out, model, study)
     for note in result.notes:
         print(note, file=sys.stderr)
@@ -123,6 +132,7 @@ def explain(
     study: OtherStudy = None,
 ) -> None:
     """Show why one stay got its risk."""
+    _start_quickly()
     found = glassward.explain(run, data, stay, out, hour, model, study)
     print(f"Risk {found.risk:.1%} at hour {found.hour}{', an alert' * found.alert}. Wrote {out}")
 

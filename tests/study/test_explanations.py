@@ -112,7 +112,7 @@ def test_a_person_with_the_printed_card_gets_the_programs_risk(run, data, tested
         if words == "invasive ventilation":
             return chart.loc[chart["name"] == words, "value"].any()
         how, name, recent, sign, at = re.match(
-            r"(?:(latest|earliest|lowest|highest|mean) )?(.+?)( in the last 6 h)? ([≥<]) (\S+)",
+            r"(?:(\w+est|mean|average) )?(.+?)( in the last 6 h)? ([≥<]) (\S+)",
             words,
         ).groups()
         own = chart[(chart["name"] == name) & (chart["time"] > 18 * bool(recent))].sort_values(
@@ -124,7 +124,7 @@ def test_a_person_with_the_printed_card_gets_the_programs_risk(run, data, tested
         value = {"earliest": values[0], "lowest": min(values), "highest": max(values)}.get(
             how, values[-1]
         )
-        if how == "mean":
+        if how in ("mean", "average"):
             over = (6 if recent else 24) if name == "urine output" else len(values)
             value = round(np.clip(values, *limits[name]).sum() / over, 8)
         return (value >= float(at)) == (sign == "≥")

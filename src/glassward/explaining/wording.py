@@ -51,9 +51,10 @@ def phrases(spec: FeatureSpec) -> list[Phrase]:
         for summary in spec.summaries:
             words, units = _PHRASES[summary]
             hourly = f"{unit} per h" if channel.adds_up and summary in ("mean", "recent") else unit
+            text = words.format(name=name, window=spec.window_hours)
             found.append(
                 Phrase(
-                    words.format(name=name, window=spec.window_hours),
+                    text.replace("mean mean", "average mean"),
                     units.format(unit=hourly).strip(),
                     channel.variable,
                     min(RECENT_HOURS, spec.window_hours)

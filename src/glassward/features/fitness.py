@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from glassward.errors import InputError
 from glassward.features.grid import Grid
 from glassward.features.spec import FeatureSpec
+from glassward.limits import masked
 from glassward.sources.intake import Intake
 from glassward.sources.vocabulary import vocabulary
 
@@ -83,5 +84,7 @@ def judge_fitness(
         if read.variable in spec.variables:
             dropped.update({why: rows for why, rows in read.dropped.items() if why != "no value"})
     if dropped:
-        notes.append(f"Values dropped: {', '.join(f'{n:,} {why}' for why, n in dropped.items())}.")
+        notes.append(
+            f"Values dropped: {', '.join(f'{masked(n)} {why}' for why, n in dropped.items())}."
+        )
     return notes

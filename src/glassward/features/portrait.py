@@ -35,12 +35,15 @@ def _is_small(stays: NDArray[np.bool_], groups: Groups) -> bool:
 def _levels(trait: NDArray[Any], groups: Groups) -> dict[str, NDArray[np.bool_]]:
     """The stays with each value. Rare ones are pooled, since a blank would follow from totals."""
     values, value, counts = np.unique(trait, return_inverse=True, return_counts=True)
-    common = (index for index in np.argsort(-counts) if counts[index] >= SMALLEST_COUNT)
+    common = [index for index in np.argsort(-counts) if counts[index] >= SMALLEST_COUNT]
     kept = [index for index in common if not _is_small(value == index, groups)]
     while kept and _is_small(~np.isin(value, kept), groups):
         kept.pop()
     levels = {str(values[index]): value == index for index in sorted(kept)}
-    return levels | ({"all others": rest} if (rest := ~np.isin(value, kept)).any() else {})
+    pool = next(
+        (f"{values[at]}, or a rarer value" for at in common if at not in kept), "rare values"
+    )
+    return levels | ({pool: rest} if (rest := ~np.isin(value, kept)).any() else {})
 
 
 def _quartiles(values: NDArray[np.float32]) -> str:

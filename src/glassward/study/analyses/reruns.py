@@ -16,7 +16,7 @@ from glassward.study.stages.cohort import COHORT
 from glassward.study.stages.evaluation import EVALUATION
 
 _SHOWN = ("auroc", "auprc", "utility", "ece", "ccs")
-_MODELS = ("student", "kd", "teacher", "xgboost")
+_MODELS = ("student", "kd", "teacher", "xgboost", "scorecard")
 
 
 def _again(run: Run, changes: dict[str, Any]) -> Evaluation | None:
