@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from platform import python_version
 from typing import Any
@@ -27,7 +27,18 @@ from glassward.report.templating import environment
 from glassward.report.variables import draw_effects, draw_importance
 from glassward.study.schema import Study
 
-_LIBRARIES = ("glassward", "ray", "torch", "duckdb", "causal-learn", "numba", "numpy", "scipy")
+_LIBRARIES = (
+    "glassward",
+    "ray",
+    "torch",
+    "duckdb",
+    "causal-learn",
+    "numba",
+    "numpy",
+    "scipy",
+    "xgboost",
+    "xgboost-cpu",
+)
 
 
 def write_report(found: Findings, out: Path) -> None:
@@ -120,6 +131,7 @@ def _write(template: str, path: Path, evaluation: Evaluation, **about: Any) -> N
         alarms=alarms,
         metrics={key: title for key, title in tables.METRICS.items() if key in measured},
         models=list(evaluation.curves),
-        versions={name: version(name) for name in _LIBRARIES} | {"Python": python_version()},
+        versions={name: each.version for name in _LIBRARIES for each in distributions(name=name)}
+        | {"Python": python_version()},
     )
     path.write_text(page, encoding="utf-8")

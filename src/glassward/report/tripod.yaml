@@ -35,7 +35,7 @@
     the same rules for all patients. The section Data counts each step.
 8a:
   topic: Outcome
-  run: "{{ say.outcome(study) }}."
+  run: "The outcome is {{ say.outcome(study) }}."
   author: Say how it was ascertained, why it was chosen, and whether that differs between groups.
 8b: {topic: Outcome assessors, author: "If people judged the outcome, describe them."}
 8c: {topic: Blinding of the outcome, author: Say whether it was recorded without sight of the predictors.}
@@ -43,7 +43,7 @@
   topic: Choice of predictors
   run: >-
     The {{ spec.variables | length }} variables that enough training stays had.
-    {{ left_out | length }} others were left out, for the reasons in the section Data.
+    {%- if left_out %} The section Data says why {{ left_out | length }} others were left out.{% endif %}
 9b:
   topic: Definition of predictors
   run: >-
@@ -58,12 +58,12 @@
   topic: Missing data
   run: >-
     No stay was left out for a missing predictor. Each split of a tree learns where missing values
-    go. The network carries values forwards and is told their age. The scorecard gives them no points.
+    go. The network carries values forwards and is told their age. On the scorecard they meet no threshold.
 12a:
   topic: Use of the data
   run: >-
-    {% for row in tables.splits(flow)[1] %}{{ row[0] }}: {{ row[1] }} patients; {% endfor %}divided by
-    {{ study.split.by }}, with all of a patient's stays in one part.
+    Divided by {{ study.split.by }}, with all of a patient's stays in one part
+    {%- for row in tables.splits(flow)[1] %}; {{ row[0] }}: {{ row[1] }} patients{% endfor %}.
 12b:
   topic: Handling of predictors
   run: >-
@@ -123,8 +123,8 @@
 21:
   topic: Numbers in each analysis
   run: >-
-    {% for row in tables.splits(flow)[1] %}{{ row[0] }}: {{ row[2] }} stays, {{ row[3] }} with the
-    outcome{{ "." if loop.last else "; " }}{% endfor %}
+    {% for row in tables.splits(flow)[1] %}{{ row[0] | capitalize }}: {{ row[2] }} stays, {{ row[3] }} with the
+    outcome{{ "." if loop.last else ". " }}{% endfor %}
 22:
   topic: The full model
   run: The folder model/. Its student.json opens in XGBoost, and scorecard.html is a whole model too.

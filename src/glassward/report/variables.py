@@ -37,7 +37,7 @@ def draw_effects(points: Sequence[EffectPoint]) -> Figure:
     shapes = [list(own) for _, own in groupby(points, lambda point: point.variable)]
     rows = max(-(-len(shapes) // 3), 1)
     figure = Figure(figsize=(8.5, 2.2 * rows))
-    panels = figure.subplots(rows, 3, sharey=True, squeeze=False)
+    panels = figure.subplots(rows, 3, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08})
     for axes in panels.flat[len(shapes) :]:
         axes.set_axis_off()
     for axes, shape in zip(panels.flat, shapes, strict=False):
@@ -51,6 +51,8 @@ def draw_effects(points: Sequence[EffectPoint]) -> Figure:
         axes.axhline(0, color=GREY, linewidth=0.7)
         axes.fill_between(value, low, high, color=colour("student"), alpha=0.2, linewidth=0)
         axes.plot(value, middle, "o-", color=colour("student"), markersize=3)
+        if value.tolist() == [0, 1]:
+            axes.set_xticks([0, 1])
         if shape[-1].value is None:
             axes.axhline(shape[-1].log_odds, color=INK, linestyle=":")
         axes.set_title(short(label(first.variable), 28), fontsize=10, loc="left")
