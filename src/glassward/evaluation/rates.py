@@ -7,11 +7,12 @@ interval then takes the number of independent rows that would have that variance
 import numpy as np
 from numpy.typing import NDArray
 
+from glassward.evaluation.scored import Floats
+
 GROUPS = 100
 _QUANTILE = 1.984  # Student's t at 97.5%, with GROUPS - 1 degrees of freedom
 
 Counts = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 def _deviations(hits: Counts, rows: Counts) -> tuple[Floats, Floats]:

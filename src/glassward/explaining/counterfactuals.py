@@ -130,11 +130,13 @@ class _Stay:
 
     def sizes(self, limits: list[Limit]) -> dict[Limit, float]:
         """Of one variable's limits, those that alter a measurement."""
-        old = self.values[self._start :, limits[0].column] if limits else self.values[:0, 0]
+        if not limits:
+            return {}
+        old = self.values[self._start :, limits[0].column]
         if not len(old := old[~np.isnan(old)]):
             return {}
-        column, low, high = np.array(limits, np.float32).T
-        scores = self.finder.carrier.spec.series[int(column[0])].normal_scores
+        _, low, high = np.array(limits, np.float32).T
+        scores = self.finder.carrier.spec.series[limits[0].column].normal_scores
         moves = scores(old.clip(low[:, None], high[:, None])) - scores(old)
         sizes = np.sqrt((moves**2).mean(1)).tolist()
         return {limit: size for limit, size in zip(limits, sizes, strict=True) if size}
@@ -144,9 +146,7 @@ class _Stay:
         window, held = histories[:, self._start :], np.zeros(histories.shape[::2], bool)
         for index, plan in enumerate(plans):
             for column, low, high in plan:
-                window[index, :, column] = np.minimum(
-                    np.maximum(window[index, :, column], low), high
-                )
+                window[index, :, column] = window[index, :, column].clip(low, high)
                 held[index, column] = True
         window[:] = self.finder.carrier.carry(self.values[self._start :], window, held)
         return histories

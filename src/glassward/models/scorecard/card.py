@@ -65,11 +65,8 @@ class Scorecard:
         earned = [line.points * line.holds(x) for line in self.lines]
         return np.array(earned, np.int64).reshape(len(self.lines), len(x)).T
 
-    def risk_of(self, total: NDArray[np.int64]) -> NDArray[np.float64]:
-        return np.array(self.risks)[total - self.totals.start]
-
     def risk(self, batch: Batch) -> NDArray[np.float64]:
-        return self.risk_of(self.points(batch.features).sum(1))
+        return np.array(self.risks)[self.points(batch.features).sum(1) - self.totals.start]
 
     def importance(self, spec: FeatureSpec) -> dict[str, float]:
         variables, amounts = [], []
