@@ -37,7 +37,5 @@ test-slow: setup
 bench: setup-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# imodels does not import under scikit-learn 1.10, so it gets an older one of its own.
-bench-rules: setup
-	$(BIN)/pip install --quiet --upgrade --no-deps --target .venv/imodels imodels mlxtend 'scikit-learn<1.10'
-	PYTHONPATH=.venv/imodels $(BIN)/python -m benchmarks.rule_peers $(DATA)
+bench-rules: setup-bench
+	$(BIN)/python -m benchmarks.rule_peers $(DATA)
