@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from glassward.commands.attribute import attribute as attribute
     from glassward.commands.check import check as check
     from glassward.commands.demo import demo as demo
     from glassward.commands.drift import drift as drift
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CausalStudent": "models.student.estimator",
     "InputError": "errors",
+    "attribute": "commands.attribute",
     "check": "commands.check",
     "demo": "commands.demo",
     "drift": "commands.drift",

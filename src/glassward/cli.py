@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -159,6 +159,71 @@ def drift(run: RunFolder, data: Data, out: Out, study: OtherStudy = None) -> Non
     from glassward.terminal import show_drift
 
     show_drift(glassward.drift(run, data, out, study))
+
+
+def _repeated(name: str, metavar: str, meaning: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=f"{meaning} May be repeated.")
+
+
+@app.command()
+def attribute(
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="A CSV or Parquet file.")],
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The outcome: binary or a number.")],
+    out: Out,
+    model: Annotated[
+        str | None, typer.Option(metavar="FILE", help="An XGBoost model, in place of the network.")
+    ] = None,
+    drop: Annotated[list[str] | None, _repeated("--drop", "A,B", "Columns to leave out.")] = None,
+    categorical: Annotated[
+        list[str] | None, _repeated("--categorical", "A,B", "Columns whose numbers are codes.")
+    ] = None,
+    tiers: Annotated[
+        list[str] | None, _repeated("--tier", "A,B", "Columns that no later tier can cause.")
+    ] = None,
+    required: Annotated[
+        list[str] | None, _repeated("--require", "'A->B'", "An edge that the graph must hold.")
+    ] = None,
+    forbidden: Annotated[
+        list[str] | None, _repeated("--forbid", "'A->B'", "An edge that it may not hold.")
+    ] = None,
+    graph: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Your own graph: a table of cause, effect.")
+    ] = None,
+    expected: Annotated[
+        list[str] | None, _repeated("--expect", "A=+", "An effect's expected direction, + or -.")
+    ] = None,
+    positive: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="The binary target's event.")
+    ] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, typer.Option(help="If the numbers leave it open.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="If not Unicode or Windows-1252.")] = None,
+    overrides: Annotated[
+        list[str] | None, _repeated("--set", "KEY=VALUE", "A setting, such as replicates=200.")
+    ] = None,
+) -> None:
+    """Estimate what each input causes in a model's output, and try to refute it."""
+    from glassward.terminal import show_attribution
+
+    result = glassward.attribute(
+        table,
+        target,
+        out,
+        model,
+        drop=drop or (),
+        categorical=categorical or (),
+        tiers=tiers or (),
+        required=required or (),
+        forbidden=forbidden or (),
+        graph=graph,
+        expected=expected or (),
+        positive=positive,
+        decimal=decimal,
+        encoding=encoding,
+        overrides=overrides or (),
+    )
+    show_attribution(result)
 
 
 @app.command()

@@ -7,9 +7,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from glassward.report import tables
+from glassward.report import attribution_tables, tables
 
 if TYPE_CHECKING:
+    from glassward.commands.attribute import AttributionResult
     from glassward.commands.check import CheckResult
     from glassward.commands.drift import DriftResult
     from glassward.commands.run import RunResult
@@ -63,6 +64,21 @@ def show_drift(result: DriftResult) -> None:
     verdict = "the graph has changed. Retrain" if update.retrain else "no sign of a changed graph"
     print(f"Frobenius norm {update.frobenius:.3f}, threshold {update.threshold:.3f}: {verdict}.")
     print(f"Details: {result.folder / 'drift.json'}")
+
+
+def show_attribution(result: AttributionResult) -> None:
+    print()
+    _show(
+        f"Effects on the model's {result.output}, not on patients",
+        *attribution_tables.effects(result.audit),
+    )
+    if result.left_out:
+        _show("Left out", ["column", "why"], result.left_out.items())
+    for note in (*result.notes, *attribution_tables.findings(result.audit)):
+        _console().print(note)
+    for warning in result.warnings:
+        _console().print(f"Warning: {warning}")
+    print(f"Report: {result.report}")
 
 
 def show_check(result: CheckResult) -> None:

@@ -18,14 +18,17 @@ def reaches(arcs: Arcs, start: int, goal: int) -> bool:
     return bool(seen[goal])
 
 
-def propagate(arcs: Arcs, contested: Arcs | None = None) -> Arcs:
+def propagate(arcs: Arcs, contested: Arcs | None = None, unsure: Arcs | None = None) -> Arcs:
     """Direct each edge whose reverse would make a cycle or a new collider (Meek's four rules).
 
     causal-learn's version lacks the fourth rule, which background knowledge needs. Edges that
-    are `contested`, or that the rules would direct both ways, stay as they are.
+    are `contested`, or that the rules would direct both ways, stay as they are. Nothing
+    is inferred from an `unsure` pair, whose common neighbour may be a collider after all.
     """
     arcs = arcs.copy()
     apart = ~(arcs | arcs.T | np.eye(len(arcs), dtype=bool))
+    if unsure is not None:
+        apart &= ~unsure
     while True:
         directed, undirected = arcs & ~arcs.T, arcs & arcs.T
         open_ = undirected if contested is None else undirected & ~contested
@@ -37,7 +40,7 @@ def propagate(arcs: Arcs, contested: Arcs | None = None) -> Arcs:
                 (directed[:, a] & apart[b]).any()
                 or reaches(directed, a, b)
                 or apart[sides][:, sides].any()
-                or directed[undirected[a] & apart[b]][:, into_b & ~apart[a]].any()
+                or directed[undirected[a] & apart[b]][:, into_b & (arcs[a] | arcs[:, a])].any()
             )
         forced &= ~forced.T
         if not forced.any():

@@ -1,6 +1,7 @@
 """Writing one study to MLflow: aggregates and models, never a patient's row."""
 
 import math
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,15 @@ class StudyRecord:
     curves: Mapping[str, Sequence[float]]
     trials: Sequence[Trial]
     artifacts: Sequence[Path]
+
+
+def metric_name(*parts: str) -> str:
+    """A key that MLflow accepts, from users' names.
+
+    >>> metric_name("effect", "weight (kg)")
+    'effect_weight__kg_'
+    """
+    return re.sub(r"[^\w-]", "_", "_".join(part[:100] for part in parts))
 
 
 def record_study(uri: str, record: StudyRecord) -> str:
