@@ -20,6 +20,7 @@ TINY = {
     "teacher": {"max_steps": 30, "hidden": 16, "width": 4, "attribution_stays": 20},
     "student": {"n_estimators": 60, "max_depth": 3, "rho": [0.5]},
     "scorecard": {"lines": 4},
+    "interaction": {"members": 1, "max_steps": 10, "max_nodes": 8, "blocks": 2, "width": 4},
     "xgboost": {"trials": 2, "n_estimators": 40},
     "evaluation": {"bootstraps": 150},
 }

@@ -22,6 +22,9 @@ CREATE TABLE support_texts AS
 SELECT concept, text, status::support AS status
 FROM rows_of($support, '[{"concept": "VARCHAR", "text": "VARCHAR", "status": "VARCHAR"}]');
 
+-- The registration, diagnoses and medication classes, each if the study asks for it.
+CREATE TABLE context_events (stay_id BIGINT, name VARCHAR, hour DOUBLE, value DOUBLE, code VARCHAR);
+
 -- What the concepts leave out, for the account of the data.
 CREATE TABLE dropped (what VARCHAR, rows BIGINT);
 

@@ -11,6 +11,7 @@ from glassward.study.stages.baselines import rivals
 pytestmark = pytest.mark.slow
 
 STUDY = TINY | {"analyses": "all", "source": {"layout": "tables"}}
+RIVALS = list(rivals(glassward.load_study(STUDY | {"outcome": {"builtin": "mortality"}})))
 
 
 def test_with_shuffled_labels_no_model_beats_chance(tmp_path, run_in_process):
@@ -27,7 +28,7 @@ def test_with_shuffled_labels_no_model_beats_chance(tmp_path, run_in_process):
     )
     run = run_in_process(study, data, tmp_path / "run").folder
     auroc = pd.read_csv(run / "metrics.csv").query("metric == 'auroc'").set_index("model")["value"]
-    assert {*rivals(), "sofa", "qsofa"} <= set(auroc.index)
+    assert {*RIVALS, "sofa", "qsofa"} <= set(auroc.index)
     assert (auroc - 0.5).abs().max() < 0.06, auroc  # three standard errors
 
 
@@ -45,7 +46,7 @@ def test_every_analysis_of_an_hourly_study(tmp_path, run_in_process):
     assert tables["sensitivity"]["chosen"].sum() == 1
 
     rows = pd.read_parquet(result.folder / "predictions.parquet").query("split == 'test'")
-    models = ["student", "network", *rivals(), "sofa", "qsofa", "hours_in_icu"]
+    models = ["student", "network", *RIVALS, "sofa", "qsofa", "hours_in_icu"]
     assert not rows[models].T.duplicated().any()
     assert set(pd.read_csv(result.folder / "comparisons.csv")["against"]) >= set(models[1:])
     assert "Against the same graph with shuffled names" in result.report.read_text()

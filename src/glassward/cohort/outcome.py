@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from glassward.cohort.builtin import BUILTIN_OUTCOMES
 from glassward.cohort.settings import OutcomeSettings
 from glassward.errors import InputError, suggest
 from glassward.reading.finding import require_table
@@ -77,6 +78,12 @@ def create_outcomes(db: Database, outcome: OutcomeSettings, labels: pa.Table | N
 
 def _query(db: Database, outcome: OutcomeSettings) -> str:
     if outcome.builtin:
+        for column in set(BUILTIN_OUTCOMES[outcome.builtin].reads) - set(db.table("stays").columns):
+            raise InputError(
+                f"The outcome {outcome.builtin} needs the stays' `{column}`, which this data "
+                "does not have. Choose another outcome."
+            )
+        db.execute("SET VARIABLE days = ?", [outcome.long_after])
         return (SQL / "outcomes" / f"{outcome.builtin}.sql").read_text(encoding="utf-8")
     if outcome.sql:
         return outcome.sql

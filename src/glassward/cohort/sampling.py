@@ -20,6 +20,14 @@ def some_patients(patient_keys: NDArray[np.uint64], share: float) -> NDArray[np.
     return uniform(mix(patient_keys, 1)) < share
 
 
+def one_row_each(samples: Columns, split: int, share: float) -> NDArray[np.int64]:
+    """The rows of one random prediction each, of a share of a split's patients."""
+    shuffled = np.argsort(mix(samples["key"], 4))
+    rows = shuffled[np.unique(samples["patient_key"][shuffled], return_index=True)[1]]
+    drawn = uniform(mix(samples["patient_key"][rows], 5)) < share
+    return rows[(samples["split"][rows] == split) & drawn]
+
+
 @dataclass(frozen=True)
 class HourSampling:
     """The chance of keeping a row of each class. Weights undo the sampling."""

@@ -46,6 +46,9 @@ class OutcomeSettings(Settings):
     horizon: Hour | None = Field(
         None, description="Onset within this many hours counts. Empty: any later onset."
     )
+    days: float | None = Field(
+        None, gt=0, le=365, description="A long stay lasts more than this many days. Empty: 7."
+    )
     not_predictors: list[str] = Field(
         [], description="Variables that may not predict it, nor may those computed from them."
     )
@@ -67,10 +70,22 @@ class OutcomeSettings(Settings):
     def _has_one_definition(self) -> Self:
         if sum(getattr(self, key) is not None for key in OUTCOME_DEFINITIONS) != 1:
             raise ValueError(f"give exactly one of {', '.join(OUTCOME_DEFINITIONS)}")
+        if self.days and not self.long_after:
+            raise ValueError("`days` is for the outcomes long-stay and long-hospital-stay")
+        if self.horizon and self.long_after:
+            raise ValueError("a length of stay takes `days`, and no `horizon`")
         return self
 
     @property
+    def long_after(self) -> float | None:
+        """The days after which a stay is long, if that is the outcome."""
+        counts = self.builtin and BUILTIN_OUTCOMES[self.builtin].counts_days
+        return (self.days or 7) if counts else None
+
+    @property
     def title(self) -> str:
+        if self.builtin and self.long_after:
+            return f"{BUILTIN_OUTCOMES[self.builtin].title} of more than {self.long_after:g} days"
         if self.builtin:
             return BUILTIN_OUTCOMES[self.builtin].title
         return self.column or self.onset_column or "the study's own outcome"

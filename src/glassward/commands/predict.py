@@ -64,7 +64,8 @@ def predict(
         notes = judge_fitness(usage, ingested.intake, folder.manifest.spec, entry.importance)
         with in_stay_order(Path(name), "risks", COLUMNS) as rows:
             write_table(draft, rows)
-    return Predictions(out, usage.stays, ingested.intake.stays - usage.stays, notes)
+    warning = [trained.source.hindsight] if trained.source.hindsight else []
+    return Predictions(out, usage.stays, ingested.intake.stays - usage.stays, notes + warning)
 
 
 def _score(

@@ -16,6 +16,10 @@ class Analysis:
     """How to read the table or, if it has no rows, why the analysis does not apply."""
     rows: list[Row]
     """Columns `x_low` and `x_high` are the interval of `x`."""
+    section: str = "analyses"
+    """Where the report shows it."""
+    shown: int | None = None
+    """How many rows the report shows, if not all."""
 
 
 @dataclass(frozen=True)

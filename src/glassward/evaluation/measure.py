@@ -75,5 +75,6 @@ def auprc(label: NDArray[Any], risk: NDArray[Any], weight: NDArray[Any]) -> floa
 
 
 def log_loss(label: NDArray[Any], risk: NDArray[Any], weight: NDArray[Any]) -> float:
-    likelihood = np.where(label == 1, risk, 1 - risk).clip(1e-12)
-    return float(np.average(-np.log(likelihood), weights=weight))
+    """A label may lie anywhere from 0 to 1."""
+    yes, no = np.log(risk.clip(1e-12)), np.log((1 - risk).clip(1e-12))
+    return float(np.average(np.where(label == 1, -yes, -no - label * (yes - no)), weights=weight))

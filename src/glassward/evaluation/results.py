@@ -12,6 +12,8 @@ _OWN = {
     "teacher",
     "network",
     "scorecard",
+    "interaction",
+    "no_graph",
     "no_gating",
     "graph_only",
     "shuffled_graph",

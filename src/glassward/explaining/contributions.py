@@ -8,18 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glassward.evaluation.recalibration import log_odds_of
+from glassward.explaining.pairs import PatientGraph, patient_graphs
 from glassward.explaining.paths import Paths
 from glassward.explaining.shapley import expected_log_odds, tree_shapley
 from glassward.explaining.wording import Phrase, line_words, path_words, phrases
 from glassward.features.batch import Batch
 from glassward.features.spec import FeatureSpec
 from glassward.models.base import Scorer, risks_of
+from glassward.models.interaction.terms import Pairwise
 from glassward.models.recalibrated import Recalibrated
 from glassward.models.scorecard.card import Scorecard
 from glassward.models.trees import Trees
 
 _RULES_EACH_WAY = 5
 _ORDERS = 4
+_GRAPHS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Reasons:
     base: float
     contributions: dict[str, float]
     rules: list[Fired]
+    graph: PatientGraph | None = None
 
 
 Reasoner = Callable[[Batch], Iterator[Reasons]]
@@ -47,6 +51,8 @@ def reasoner(model: Scorer, spec: FeatureSpec) -> Reasoner:
             return partial(_of_trees, model, Paths.of(model.forest), phrases(spec))
         case Scorecard():
             return partial(_of_scorecard, model, phrases(spec))
+        case Pairwise() if model.adds_up:
+            return partial(_of_pairs, model)
         case Recalibrated():
             return partial(_along_line, model, reasoner(model.model, spec))
     return partial(_by_removal, model)
@@ -117,6 +123,14 @@ def _of_scorecard(card: Scorecard, words: list[Phrase], batch: Batch) -> Iterato
         ]
         rules.sort(key=lambda rule: -rule.log_odds)
         yield Reasons("the scorecard's points", float(base), sums, rules)
+
+
+def _of_pairs(model: Pairwise, batch: Batch) -> Iterator[Reasons]:
+    for start in range(0, len(batch), _GRAPHS_AT_ONCE):
+        terms = model.terms(model.read(batch.take(slice(start, start + _GRAPHS_AT_ONCE))))
+        for graph in patient_graphs(model.nodes, terms):
+            method = "the model's own terms, with each pair's shared between its two variables"
+            yield Reasons(method, graph.base, graph.contributions, [], graph)
 
 
 def _along_line(model: Recalibrated, inner: Reasoner, batch: Batch) -> Iterator[Reasons]:

@@ -9,6 +9,7 @@ from glassward.causal.graph import Edge, Graph
 from glassward.explaining.carrying import Carrier
 from glassward.explaining.contributions import reasoner
 from glassward.explaining.counterfactuals import Counterfactual, Finder
+from glassward.explaining.pairs import PatientGraph
 from glassward.features.batch import Batch
 from glassward.features.spec import FeatureSpec
 from glassward.models.base import Scorer, risks_of
@@ -38,6 +39,8 @@ class Explanation:
     """The model's behaviour, and no advice on treatment. Empty if there is no alert."""
     risks: dict[int, float]
     """The risk at each hour so far."""
+    graph: PatientGraph | None = None
+    """For a model with a term for each variable and pair."""
 
 
 class Explainer:
@@ -71,4 +74,5 @@ class Explainer:
                     self._finder.find(*batch.history(row), found.contributions) if alert else []
                 ),
                 risks=dict(zip(hours.tolist(), risks, strict=True)),
+                graph=found.graph,
             )

@@ -26,6 +26,9 @@ KINDS = {
     "blend": "glassward.models.blend.Blend",
     "linear": "glassward.models.linear.Linear",
     "scorecard": "glassward.models.scorecard.card.Scorecard",
+    "interactions": "glassward.models.interaction.model.Interactions",
+    "additive": "glassward.models.additive.Additive",
+    "voting": "glassward.models.voting.Voting",
 }
 
 
@@ -105,9 +108,10 @@ class ModelFolder:
         """Whether writing to `path` would replace a file of the model or a result of its run."""
         path, own = path.resolve(), self.path.resolve()
         results = ("predictions.parquet", "report.html", "scorecard.html")
-        return path.exists() and (
-            path.parent == own or path in {own.parent / name for name in results}
-        )
+        files = (*self.manifest.files, MANIFEST, "features.csv", "model-card.html")
+        written = {own / name for name in files} | {own.parent / name for name in results}
+        written |= set(own.glob("cases-*"))
+        return path.exists() and path in written
 
     def graph(self) -> Graph:
         [path] = self.checked_files(PRIOR)

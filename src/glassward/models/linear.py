@@ -35,7 +35,15 @@ class Linear:
 
         ranges = np.array([_range(column[~np.isnan(column)]) for column in x.T]).T.tolist()
         blank = cls(ranges[0], ranges[1], ranges[2], ranges[3], [], 0.0)
-        found = LogisticRegression(alpha=penalty * float(weight.sum()), l1_ratio=1, random_state=0)
+        # The solver penalises the intercept too, unless its column is large.
+        found = LogisticRegression(
+            C=1 / (penalty * float(weight.sum())),
+            l1_ratio=1,
+            solver="liblinear",
+            intercept_scaling=300,
+            tol=1e-6,
+            random_state=0,
+        )
         found.fit(blank.standardised(x), label, weight)
         return replace(
             blank, coefficients=found.coef_[0].tolist(), intercept=found.intercept_.item()

@@ -9,6 +9,7 @@ _MODELS = {
     "network": "#CC79A7",
     "xgboost": "#D55E00",
     "scorecard": "#E69F00",
+    "interaction": "#6A3D9A",
 }
 
 

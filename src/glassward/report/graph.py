@@ -17,7 +17,7 @@ from glassward.report.drawing import short
 
 
 def draw_graph(graph: Graph) -> Figure:
-    place = places(graph)
+    place = places(graph.variables)
     strength = dict(zip(graph.variables, graph.node_strength(), strict=True))
     figure = Figure(figsize=(8.5, 6.4))
     axes = figure.subplots()
@@ -62,10 +62,10 @@ def draw_graph(graph: Graph) -> Figure:
 
 
 def draw_adjacency(graph: Graph) -> Figure:
-    order = [graph.variables.index(name) for name in places(graph)]
+    order = [graph.variables.index(name) for name in places(graph.variables)]
     matrix, names = (
         graph.adjacency()[np.ix_(order, order)],
-        [short(label(n)) for n in places(graph)],
+        [short(label(n)) for n in places(graph.variables)],
     )
     side = 3.5 + 0.24 * len(names)
     figure = Figure(figsize=(side + 1, side))

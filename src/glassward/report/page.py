@@ -22,6 +22,7 @@ from glassward.report.cohort import draw_flow
 from glassward.report.drawing import render
 from glassward.report.findings import Findings
 from glassward.report.graph import draw_adjacency, draw_graph
+from glassward.report.interactions import draw_deletion, draw_pairs
 from glassward.report.scorecard import PrintedCard, lines_table
 from glassward.report.templating import environment
 from glassward.report.variables import draw_effects, draw_importance
@@ -53,6 +54,12 @@ def write_report(found: Findings, out: Path) -> None:
     }
     if graph.edges:
         drawings["adjacency"] = partial(draw_adjacency, graph)
+    ranked = {each.name: each.rows for each in found.analyses if each.rows}
+    if "interaction-pairs" in ranked:
+        parts = ranked["interaction-nodes"], ranked["interaction-pairs"]
+        drawings["interaction-pairs"] = partial(draw_pairs, *parts)
+    if "deletion" in ranked:
+        drawings["deletion"] = partial(draw_deletion, ranked["deletion"])
     card = PrintedCard.of(found.scorecard, found.spec, judged.thresholds["scorecard"])
     about: dict[str, Any] = vars(found) | {"card": card, "limits": sentences.limits(found)}
     shown: dict[str, Any] = {

@@ -1,6 +1,7 @@
 """One patient's page. Its charts are SVG from the template, since Matplotlib is slow to start."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from glassward.study.schema import Study
 
 _CHARTS = 8
 _BARS = 12
+_PAIRS = 8
 _MOST_HOURS = 336
 
 
@@ -90,6 +92,13 @@ def _measurements(
     return [charts[name] for name in found.contributions if name in charts][:_CHARTS], facts
 
 
+def _pairs(found: Explanation) -> dict[str, Any]:
+    """The strongest pairs, and where their variables and the strongest others are drawn."""
+    pairs = found.graph.pairs[:_PAIRS] if found.graph else []
+    ends = (name for pair in pairs for name in (pair.first, pair.second))
+    return {"pairs": pairs, "pair_places": places({*list(found.contributions)[:_CHARTS], *ends})}
+
+
 def patient_page(found: Explanation, batch: Batch, graph: Graph, study: Study, model: str) -> str:
     """`batch` holds the one row that `found` explains."""
     axis = _Axis(max(0, found.hour - _MOST_HOURS), found.hour)
@@ -104,6 +113,7 @@ def patient_page(found: Explanation, batch: Batch, graph: Graph, study: Study, m
             study=study,
             model=model,
             outcome=sentences.outcome(study),
+            warnings=sentences.warnings(study),
             spec=batch.spec,
             risk=_risk_chart(found, axis),
             charts=charts,
@@ -113,7 +123,8 @@ def patient_page(found: Explanation, batch: Batch, graph: Graph, study: Study, m
             others=others,
             widest=max(abs(sum(others)), abs(parts[0][1]) if parts else 1),
             graph=graph,
-            places=places(graph),
+            places=places(graph.variables),
+            **_pairs(found),
             used={edge for rule in found.rules for edge in rule.edges},
         )
     )

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from glassward.cohort.builtin import BUILTIN_OUTCOMES
 from glassward.limits import masked
 from glassward.study.schema import Study
 
@@ -32,6 +33,12 @@ def eligibility(study: Study) -> str:
     who = f"patients aged {cohort.min_age:g} or over" if cohort.min_age else "patients of any age"
     which = "The first ICU stay" if cohort.stays == "first" else "Every ICU stay"
     return f"{which} of {who}, if it reaches hour {cohort.span[0]}."
+
+
+def warnings(study: Study) -> list[str]:
+    """What nobody should miss about the outcome or the predictors."""
+    builtin = BUILTIN_OUTCOMES.get(study.outcome.builtin or "")
+    return list(filter(None, [study.source.hindsight, builtin.caveat if builtin else ""]))
 
 
 def verdict(gap: Comparison) -> str:

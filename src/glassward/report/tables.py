@@ -35,6 +35,7 @@ METRICS = {
     "stays_falsely_alarmed": "Other stays with an alarm",
     "ccs": "CCS",
 }
+_WORDS = {"auroc": "AUROC", "mae": "MAE", "r2": "R²", "aic": "AIC", "mcfadden": "McFadden’s R²"}
 
 
 def _with_interval(value: float, low: float, high: float, form: str) -> str:
@@ -100,11 +101,15 @@ def analysis(rows: Sequence[Mapping[str, Any]]) -> Table:
             return "yes" * value
         if not isinstance(value, float):
             return str(value)
+        if name == "p" and not math.isnan(value):
+            return f"{value:.2g}"
         ends = (row.get(f"{name}_{end}", math.nan) for end in ("low", "high"))
         return _with_interval(value, next(ends), next(ends), ".3f")
 
     names = [name for name in rows[0] if not name.endswith(("_low", "_high"))]
-    header = [METRICS.get(name, name.replace("_", " ")) for name in names]
+    header = [
+        METRICS.get(name) or " ".join(_WORDS.get(w, w) for w in name.split("_")) for name in names
+    ]
     return header, [[cell(row, name) for name in names] for row in rows]
 
 

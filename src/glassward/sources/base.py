@@ -82,6 +82,11 @@ class Source(Settings, ABC):
         """How many variables from outside the vocabulary may predict, if the source limits it."""
         return None
 
+    @property
+    def hindsight(self) -> str:
+        """A warning, if these settings let in what is not yet known at the prediction time."""
+        return ""
+
     @abstractmethod
     def locate(self, data: Path) -> list[Path]:
         """Every file that will be read. Raises `InputError` if a required one is missing."""

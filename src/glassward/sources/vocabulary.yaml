@@ -123,3 +123,41 @@ sofa_cardiovascular: {label: SOFA cardiovascular, unit: points, valid: [0, 4], s
 sofa_cns: {label: SOFA nervous system, unit: points, valid: [0, 4], system: score, harm: high, from: [gcs]}
 sofa_renal: {label: SOFA renal, unit: points, valid: [0, 4], system: score, harm: high, from: [creatinine, urine]}
 qsofa: {label: qSOFA, unit: points, valid: [0, 3], system: score, harm: high, from: [resp_rate, sbp, gcs]}
+
+admission_insurance: {label: insurance, system: demographics, kind: category}
+admission_marital_status: {label: marital status, system: demographics, kind: category}
+admission_ethnicity: {label: ethnicity, system: demographics, kind: category}
+
+icd_infectious: {label: "diagnosis: infections", valid: [0, 1], system: diagnoses, kind: static}
+icd_neoplasms: {label: "diagnosis: neoplasms", valid: [0, 1], system: diagnoses, kind: static}
+icd_endocrine: {label: "diagnosis: endocrine and metabolic", valid: [0, 1], system: diagnoses, kind: static}
+icd_blood: {label: "diagnosis: blood", valid: [0, 1], system: diagnoses, kind: static}
+icd_mental: {label: "diagnosis: mental disorders", valid: [0, 1], system: diagnoses, kind: static}
+icd_nervous: {label: "diagnosis: nervous system and senses", valid: [0, 1], system: diagnoses, kind: static}
+icd_circulatory: {label: "diagnosis: circulatory", valid: [0, 1], system: diagnoses, kind: static}
+icd_respiratory: {label: "diagnosis: respiratory", valid: [0, 1], system: diagnoses, kind: static}
+icd_digestive: {label: "diagnosis: digestive", valid: [0, 1], system: diagnoses, kind: static}
+icd_genitourinary: {label: "diagnosis: genitourinary", valid: [0, 1], system: diagnoses, kind: static}
+icd_pregnancy: {label: "diagnosis: pregnancy", valid: [0, 1], system: diagnoses, kind: static}
+icd_skin: {label: "diagnosis: skin", valid: [0, 1], system: diagnoses, kind: static}
+icd_musculoskeletal: {label: "diagnosis: musculoskeletal", valid: [0, 1], system: diagnoses, kind: static}
+icd_congenital: {label: "diagnosis: congenital", valid: [0, 1], system: diagnoses, kind: static}
+icd_perinatal: {label: "diagnosis: perinatal", valid: [0, 1], system: diagnoses, kind: static}
+icd_symptoms: {label: "diagnosis: symptoms and signs", valid: [0, 1], system: diagnoses, kind: static}
+icd_injury: {label: "diagnosis: injury and poisoning", valid: [0, 1], system: diagnoses, kind: static}
+icd_supplementary: {label: "diagnosis: external causes and history", valid: [0, 1], system: diagnoses, kind: static}
+
+drugs_cardiovascular_day1: {label: "cardiovascular drugs, day 1", valid: [0, 500], system: treatment, kind: static}
+drugs_cardiovascular_day2: {label: "cardiovascular drugs, day 2", valid: [0, 500], system: treatment, kind: static}
+drugs_renal_day1: {label: "diuretic and electrolyte drugs, day 1", valid: [0, 500], system: treatment, kind: static}
+drugs_renal_day2: {label: "diuretic and electrolyte drugs, day 2", valid: [0, 500], system: treatment, kind: static}
+drugs_blood_day1: {label: "blood and clotting drugs, day 1", valid: [0, 500], system: treatment, kind: static}
+drugs_blood_day2: {label: "blood and clotting drugs, day 2", valid: [0, 500], system: treatment, kind: static}
+drugs_nervous_day1: {label: "analgesic and nervous system drugs, day 1", valid: [0, 500], system: treatment, kind: static}
+drugs_nervous_day2: {label: "analgesic and nervous system drugs, day 2", valid: [0, 500], system: treatment, kind: static}
+drugs_anti_infective_day1: {label: "anti-infective drugs, day 1", valid: [0, 500], system: treatment, kind: static, from: [antibiotic]}
+drugs_anti_infective_day2: {label: "anti-infective drugs, day 2", valid: [0, 500], system: treatment, kind: static, from: [antibiotic]}
+drugs_metabolic_digestive_day1: {label: "metabolic and digestive drugs, day 1", valid: [0, 500], system: treatment, kind: static}
+drugs_metabolic_digestive_day2: {label: "metabolic and digestive drugs, day 2", valid: [0, 500], system: treatment, kind: static}
+drugs_respiratory_immune_day1: {label: "respiratory and immune drugs, day 1", valid: [0, 500], system: treatment, kind: static}
+drugs_respiratory_immune_day2: {label: "respiratory and immune drugs, day 2", valid: [0, 500], system: treatment, kind: static}

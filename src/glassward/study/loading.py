@@ -46,6 +46,11 @@ def load_study(study: StudyLike, overrides: Overrides = ()) -> Study:
         changes,
     ):
         merged = _merge(merged, layer)
+    source = merged.get("source")
+    if isinstance(source, dict) and source.get("diagnoses") and merged.get("preset") == "paper":
+        # The one setting of a preset that only some sources have.
+        stated = changes.get("source", {}) if "preset" in changes else source
+        merged["source"] = source | {"present_codes": stated.get("present_codes", True)}
     try:
         return Study.model_validate(merged)
     except ValidationError as error:

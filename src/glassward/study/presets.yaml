@@ -23,6 +23,7 @@ quick:
     lam: [0.1, 3]
     gamma: [0.05]
     synthetic: 1
+  interaction: {members: 2, max_nodes: 32, blocks: 4, max_steps: 120, max_rows: 10000, ebm_rounds: 50}
   xgboost: {trials: 3, n_estimators: 300, learning_rate: 0.08}
   evaluation: {bootstraps: 200}
 
@@ -48,6 +49,20 @@ paper:
     forecasting: 0
     tree_share: 0
     calibrate: false
+  interaction:
+    members: 1
+    blocks: 24
+    summaries: false
+    width: 32
+    memory: 32
+    dropout: 0.1
+    attention: gat
+    messages: plain
+    max_steps: 1000000000
+    epochs: 50
+    learning_rate: 0.003
+    weight_decay: 0.01
+    node_penalty: 0
   student:
     n_estimators: 200
     early_stopping: false

@@ -9,6 +9,7 @@ from glassward.cohort.settings import CohortSettings, OutcomeSettings, SplitSett
 from glassward.errors import suggest
 from glassward.evaluation.settings import AlertSettings, EvaluationSettings
 from glassward.features.settings import FeatureSettings
+from glassward.models.interaction.settings import InteractionSettings
 from glassward.models.settings import (
     ScorecardSettings,
     StudentSettings,
@@ -52,6 +53,9 @@ class Study(Settings):
     scorecard: ScorecardSettings = Field(
         default_factory=ScorecardSettings, description="The one-page points score."
     )
+    interaction: InteractionSettings = Field(
+        default_factory=InteractionSettings, description="The interaction model."
+    )
     xgboost: XGBoostSettings = Field(
         default_factory=XGBoostSettings, description="The baseline's search."
     )
@@ -81,12 +85,21 @@ class Study(Settings):
     def _sections_agree(self) -> Self:
         if self.alert.rule == "utility" and not self.alarms:
             raise ValueError("alert.rule `utility` needs hourly predictions and an outcome.horizon")
+        if 24 * (self.outcome.long_after or float("inf")) <= self.cohort.span[0]:
+            raise ValueError(
+                f"outcome.days must end after the first prediction, at hour {self.cohort.span[0]}"
+            )
         return self
 
     @property
     def alarms(self) -> bool:
         """Whether risks are followed hour by hour towards an onset."""
         return self.cohort.hourly and self.outcome.horizon is not None
+
+    @property
+    def compares_explanations(self) -> bool:
+        wanted = self.interaction.compare or self.analyses == "all"
+        return wanted and self.interaction.members > 0
 
     def section(self, *names: str) -> dict[str, Any]:
         """Some sections, or all, as plain data."""

@@ -10,20 +10,17 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import type_of_target
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from glassward.errors import InputError, suggest
+from glassward.models.classifier import FEATURES, BinaryClassifier, classes_and_target
 from glassward.models.student.binning import bin_rows, fit_cuts
 from glassward.models.student.boosting import Steering, TreeSettings, grow_forest
 from glassward.models.student.xgboost_format import to_xgboost
 
-_FEATURES: dict[str, Any] = {"dtype": np.float32, "order": "C", "ensure_all_finite": False}
 
-
-class CausalStudent(ClassifierMixin, BaseEstimator):
+class CausalStudent(BinaryClassifier):
     """Boosted trees for a binary outcome, whose splits can be steered by priorities.
 
     Parameters up to `n_jobs` mean what they do in XGBoost, with the paper's defaults. Missing
@@ -92,8 +89,8 @@ class CausalStudent(ClassifierMixin, BaseEstimator):
         `variable_of` groups them: it lists each feature's variable, or maps features to
         variables. A feature left out, or given None or -1, has none.
         """
-        x, labels = validate_data(self, X, y, **_FEATURES)
-        classes, target = _classes_and_target(labels)
+        x, labels = validate_data(self, X, y, **FEATURES)
+        classes, target = classes_and_target(labels)
         settings, steering = self._settings(), self._steering(priorities, variable_of)
         threads = self._threads()
         binned = bin_rows(x, fit_cuts(x, self.max_bin, threads), threads)
@@ -103,17 +100,9 @@ class CausalStudent(ClassifierMixin, BaseEstimator):
         self.classes_ = classes
         return self
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """(row, 2) probabilities, in the order of `classes_`."""
+    def _risk(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self, "forest_")
-        x = validate_data(self, X, reset=False, **_FEATURES)
-        risk = self.forest_.risk(x, self._threads())
-        return np.column_stack([1 - risk, risk])
-
-    def predict(self, X: ArrayLike) -> NDArray:
-        """The likelier class of each row."""
-        likelier = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likelier]
+        return self.forest_.risk(validate_data(self, X, reset=False, **FEATURES), self._threads())
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -127,12 +116,6 @@ class CausalStudent(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "forest_")
         text = to_xgboost(self.forest_, getattr(self, "feature_names_in_", None))
         Path(path).write_text(text, encoding="utf-8")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        tags.input_tags.allow_nan = True
-        return tags
 
     def _threads(self) -> int:
         # As in XGBoost, None and 0 mean every core.
@@ -174,22 +157,6 @@ class CausalStudent(ClassifierMixin, BaseEstimator):
             gamma=self.strong_priority,
             signed=self.signed_alignment,
         )
-
-
-def _classes_and_target(labels: NDArray) -> tuple[NDArray, NDArray]:
-    kind = type_of_target(labels, input_name="y", raise_unknown=True)
-    if kind == "continuous":
-        if labels.min() < 0 or labels.max() > 1:
-            raise InputError(
-                f"y is continuous, from {labels.min():g} to {labels.max():g}. "
-                "Give labels of two classes, or soft labels from 0 to 1."
-            )
-        return np.array([0, 1]), labels
-    classes, target = np.unique(labels, return_inverse=True)
-    if len(classes) != 2:
-        found = "one class" if len(classes) == 1 else f"{len(classes)} classes"
-        raise InputError(f"Only binary classification is supported. y has {found}.")
-    return classes, target
 
 
 def _each(name: str, values: Any, keys: Sequence[Hashable]) -> list[Any]:

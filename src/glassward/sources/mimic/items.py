@@ -47,7 +47,7 @@ _OUTCOMES = (
 
 @cache
 def item_rows(folders: tuple[str, ...], name: str) -> list[dict[str, str]]:
-    """The rows of `items.csv` or `concepts.csv` in each of these folders under `sql/`."""
+    """The rows of a list, such as `items.csv`, in each of these folders under `sql/`."""
     texts = ((SQL / folder / f"{name}.csv").read_text(encoding="utf-8") for folder in folders)
     return [row for text in texts for row in csv.DictReader(text.splitlines())]
 
@@ -60,6 +60,15 @@ def item_ids(folders: tuple[str, ...], name: str, table: str) -> set[int]:
 def antibiotic_pattern() -> str:
     """Matches the name of every antibiotic of the Sepsis-3 definition, in lower case."""
     return "|".join((SQL / "mimic" / "antibiotics.txt").read_text(encoding="utf-8").splitlines())
+
+
+def drug_classes() -> list[dict[str, str]]:
+    """Each medication class, with a pattern that matches its drugs' names in lower case."""
+    more = {"anti_infective": f"|{antibiotic_pattern()}"}
+    return [
+        row | {"pattern": row["pattern"] + more.get(row["class"], "")}
+        for row in item_rows(("mimic",), "drug_classes")
+    ]
 
 
 def may_predict(table: str, label: str, category: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -12,15 +13,24 @@ from glassward import limits
 from glassward.reading.finding import find_table, require_table
 from glassward.sources.base import Notes, Source, Staging
 from glassward.sources.database import Database, run_sql
-from glassward.sources.mimic.items import DICTIONARIES, item_rows
+from glassward.sources.mimic.items import DICTIONARIES, antibiotic_pattern, drug_classes, item_rows
 from glassward.sources.mimic.staging import Staged, load_table, stage_table
-from glassward.sources.mimic.tables import MIMIC_III, MIMIC_IV, RawTable
+from glassward.sources.mimic.tables import (
+    DIAGNOSES_III,
+    DIAGNOSES_IV,
+    MIMIC_III,
+    MIMIC_IV,
+    RawTable,
+)
 from glassward.sources.vocabulary import vocabulary
 
 _PREDICTORS = (
     "measurements",
     "inputs",
     "hours",
+    "administrative",
+    "diagnoses",
+    "medications",
     "gcs",
     "ventilation",
     "treatments",
@@ -41,9 +51,43 @@ class Mimic(Source):
         "training stays.",
     )
 
-    tables: ClassVar[tuple[RawTable, ...]]
+    administrative: bool = Field(
+        default=False, description="Whether insurance, marital status and ethnicity predict."
+    )
+    diagnoses: bool = Field(
+        default=False, description="Whether the ICD chapters of earlier admissions predict."
+    )
+    present_codes: bool = Field(
+        default=False,
+        description="Whether `diagnoses` includes the present admission's, which leak the outcome.",
+    )
+    medications: bool = Field(
+        default=False, description="Whether the drug classes of the first two days predict."
+    )
+
+    usual_tables: ClassVar[tuple[RawTable, ...]]
     """The largest come first, so that they are started first."""
+    diagnoses_table: ClassVar[RawTable]
     item_folders: ClassVar[tuple[str, ...]]
+
+    @property
+    def tables(self) -> list[RawTable]:
+        tables = {table.name: table for table in self.usual_tables}
+        if self.administrative:
+            optional = f"{tables['admissions'].optional} insurance marital_status"
+            tables["admissions"] = replace(tables["admissions"], optional=optional)
+        if self.medications:
+            drugs = "|".join(each["pattern"] for each in drug_classes())
+            tables["prescriptions"] = replace(tables["prescriptions"], drugs=drugs)
+        return [*tables.values(), *[self.diagnoses_table] * self.diagnoses]
+
+    @property
+    def hindsight(self) -> str:
+        return (
+            "The models read the present admission's ICD codes, which are assigned after discharge "
+            "and give the outcome away. They cannot be used at the prediction time, and these "
+            "results overstate what could be known then."
+        ) * (self.diagnoses and self.present_codes)
 
     @property
     def most_own_variables(self) -> int:
@@ -69,15 +113,26 @@ class Mimic(Source):
         for step in (f"{self.layout}/tables", *shared):
             run_sql(db, step)
         has_inputs = any(s.present for table, s in staged.items() if table.kind == "inputevents")
-        for step in _PREDICTORS:
+        # Without its table, a count of 0 would claim that there was nothing.
+        filled = {table.name for table, each in staged.items() if each.rows}
+        wanted = {
+            "administrative": self.administrative,
+            "diagnoses": self.diagnoses and "diagnoses_icd" in filled,
+            "medications": self.medications and "prescriptions" in filled,
+        }
+        for step in (step for step in _PREDICTORS if wanted.get(step, True)):
             run_sql(
                 db,
                 f"mimic/{step}",
+                chapters=json.dumps(item_rows(("mimic",), "icd_chapters")),
+                present=self.present_codes,
+                classes=json.dumps(drug_classes()),
+                antibiotics=antibiotic_pattern(),
                 lookback=self.lookback_hours,
                 most_hours=limits.STAY_HOURS,
                 has_inputs=has_inputs,
             )
-        self._label(db, [table.name for table, each in staged.items() if not each.rows])
+        self._label(db, [table.name for table in self.usual_tables if table.name not in filled])
         return dict(db.table("dropped").fetchall())
 
     def _label(self, db: Database, empty: list[str]) -> None:
@@ -107,7 +162,8 @@ class MimicIV(Mimic):
         "SOFA time.",
     )
 
-    tables = MIMIC_IV
+    usual_tables = MIMIC_IV
+    diagnoses_table = DIAGNOSES_IV
     item_folders = ("mimic-iv",)
     extra_tables = ("sofa", "suspicion_of_infection", "sepsis3")
 
@@ -120,5 +176,6 @@ class MimicIV(Mimic):
 class MimicIII(Mimic):
     layout: Literal["mimic-iii"] = "mimic-iii"
 
-    tables = MIMIC_III
+    usual_tables = MIMIC_III
+    diagnoses_table = DIAGNOSES_III
     item_folders = ("mimic-iv", "mimic-iii")  # MetaVision and the laboratory kept their item ids

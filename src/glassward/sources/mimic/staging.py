@@ -61,7 +61,7 @@ def stage_table(staging: Staging, raw: RawTable, folders: tuple[str, ...], extra
     with connect(memory_mb=_MEMORY_MB) as db:
         _write_run(db, raw, None, staging.buckets, folder / "0.parquet")
         if table:
-            runs = _runs(read_batches(table, columns), wanted | set(labels), counts)
+            runs = _runs(read_batches(table, columns), wanted | set(labels), raw.drugs, counts)
             try:
                 for number, run in enumerate(runs, 1):
                     run.validate(full=True)
@@ -106,7 +106,7 @@ def _find_columns(table: Table, raw: RawTable) -> dict[str, str]:
 
 
 def _runs(
-    batches: Iterator[pa.RecordBatch], itemids: set[int], counts: Counter[str]
+    batches: Iterator[pa.RecordBatch], itemids: set[int], drugs: str, counts: Counter[str]
 ) -> Iterator[pa.Table]:
     """The rows that are needed, in tables of bounded size."""
     wanted = pa.array(sorted(itemids), pa.int64())
@@ -116,8 +116,10 @@ def _runs(
         if "itemid" in batch.column_names:
             kept = batch.filter(pc.is_in(batch["itemid"].cast(pa.int64()), wanted))
         elif "drug" in batch.column_names:
-            drugs = pc.ascii_lower(batch["drug"].cast(pa.string()))
-            kept = batch.filter(pc.match_substring_regex(drugs, items.antibiotic_pattern()))
+            names = pc.ascii_lower(batch["drug"].cast(pa.string()))
+            kept = batch.filter(
+                pc.match_substring_regex(names, drugs or items.antibiotic_pattern())
+            )
         counts.update(read=len(batch), skipped=len(batch) - len(kept))
         # The parts of a Parquet table may differ in their types.
         if run and (sum(map(len, run)) >= _RUN_ROWS or kept.schema != run[0].schema):

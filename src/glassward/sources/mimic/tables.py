@@ -17,6 +17,8 @@ class RawTable:
     required: bool = False
     key: str | None = None
     """The column that no two rows may share."""
+    drugs: str = ""
+    """Matches the drugs whose orders are kept, if more than the antibiotics."""
 
     @property
     def kind(self) -> str:
@@ -85,6 +87,9 @@ MIMIC_IV = (
     ),
     _ICUSTAYS,
 )
+
+DIAGNOSES_IV = RawTable("diagnoses_icd", "subject_id hadm_id icd_code icd_version")
+DIAGNOSES_III = RawTable("diagnoses_icd", "subject_id hadm_id icd9_code:icd_code")
 
 _STAY = "icustay_id:stay_id"
 

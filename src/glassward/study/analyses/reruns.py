@@ -16,7 +16,7 @@ from glassward.study.stages.cohort import COHORT
 from glassward.study.stages.evaluation import EVALUATION
 
 _SHOWN = ("auroc", "auprc", "utility", "ece", "ccs")
-_MODELS = ("student", "kd", "teacher", "xgboost", "scorecard")
+_MODELS = ("student", "kd", "teacher", "xgboost", "scorecard", "interaction", "ebm", "no_graph")
 
 
 def _again(run: Run, changes: dict[str, Any]) -> Evaluation | None:
@@ -28,7 +28,7 @@ def _again(run: Run, changes: dict[str, Any]) -> Evaluation | None:
 
 
 def _rows(about: Row, judged: Evaluation) -> list[Row]:
-    rows = {model: about | {"model": model} for model in _MODELS}
+    rows = {model: about | {"model": model} for model in _MODELS if model in judged.thresholds}
     for each in judged.estimates:
         if each.model in rows and each.metric in _SHOWN:
             ends = {f"{each.metric}_low": each.low, f"{each.metric}_high": each.high}
@@ -53,7 +53,9 @@ def repeats(run: Run) -> Iterator[Analysis]:
     found, short = _by_setting(run, "seed", first, [(first + i) % 2**31 for i in range(count)])
     rows = [row for seed, judged in found.items() for row in _rows({"seed": seed}, judged)]
     summary: list[Row] = []
-    for model in _MODELS:
+    for model in dict.fromkeys(row["model"] for row in rows):
+        if any(model not in judged.thresholds for judged in found.values()):
+            continue
         for metric in (each for each in _SHOWN if each in rows[0]):
             values, own = (
                 np.array([judged.estimate(name, metric).value for judged in found.values()])

@@ -7,11 +7,13 @@ import pyarrow as pa
 from glassward import records
 from glassward.evaluation.analysis import Analyses, Analysis
 from glassward.output import write_table
-from glassward.study.analyses import graphs, reruns, trees
+from glassward.study.analyses import graphs, interactions, lengths, reruns, trees
 from glassward.study.resume import Run, Stage
 from glassward.study.stages.evaluation import EVALUATION
 
 _ALL = (
+    interactions.explanations,
+    lengths.lengths,
     reruns.repeats,
     trees.learning_curve,
     reruns.without_scores,
@@ -35,4 +37,4 @@ def _work(run: Run, out: Path) -> None:
             write_table(folder / f"{table.name}.csv", pa.Table.from_pylist(table.rows).to_reader())
 
 
-ANALYSES = Stage("analyses", _work, (EVALUATION,), (), ("study/analyses",))
+ANALYSES = Stage("analyses", _work, (EVALUATION,), (), ("study/analyses", "explaining"))

@@ -1,4 +1,4 @@
-"""The baselines and ablations of `analyses=all`. Each is the study with a few settings changed."""
+"""The optional baselines and ablations. Each is the study with a few settings changed."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +8,10 @@ from glassward.progress import console
 from glassward.study.fitted import Fitted, keep
 from glassward.study.loading import preset_of
 from glassward.study.resume import Run, Stage
+from glassward.study.schema import Study
+from glassward.study.stages.ebm import EBM
+from glassward.study.stages.forest import FOREST
+from glassward.study.stages.interaction import INTERACTION
 from glassward.study.stages.logistic import LOGISTIC
 from glassward.study.stages.networks import NETWORKS
 from glassward.study.stages.student import STUDENT
@@ -37,10 +41,24 @@ def _paper_recipe() -> dict[str, Any]:
     }
 
 
-def rivals() -> dict[str, Rival]:
+def rivals(study: Study) -> dict[str, Rival]:
+    found = {}
+    if study.compares_explanations or study.analyses == "all":
+        found["logistic"] = Rival("L1 logistic regression.", LOGISTIC, {})
+    if study.compares_explanations:
+        found["random_forest"] = Rival("A random forest.", FOREST, {})
+        found["ebm"] = Rival("InterpretML's explainable boosting machine.", EBM, {})
+        found["no_graph"] = Rival(
+            "The interaction model's nodes, read by a perceptron in place of the graph.",
+            INTERACTION,
+            {"interaction.messages": "none"},
+        )
+    return found | (_of_distillation() if study.analyses == "all" else {})
+
+
+def _of_distillation() -> dict[str, Rival]:
     own_version = "This project's version of"
     return {
-        "logistic": Rival("L1 logistic regression.", LOGISTIC, {}),
         "gbdt": Rival(
             "The student's trees on the labels alone.", STUDENT, _UNSTEERED | {"student.rho": [0]}
         ),
@@ -79,7 +97,7 @@ def rivals() -> dict[str, Rival]:
 
 def _work(run: Run, out: Path) -> None:
     fits = []
-    for name, rival in rivals().items() if run.study.analyses == "all" else ():
+    for name, rival in rivals(run.study).items():
         console.print(f"  {name}", style="bold")
         folder = run.variant(rival.changes, rival.stage)[rival.stage]
         fit = Fitted.load(folder).fits[0]
@@ -90,5 +108,9 @@ def _work(run: Run, out: Path) -> None:
 
 
 BASELINES = Stage(
-    "baselines", _work, (STUDENT,), ("analyses",), ("study/stages", "study/presets.yaml")
+    "baselines",
+    _work,
+    (STUDENT,),
+    ("analyses", "interaction"),
+    ("study/stages", "study/presets.yaml"),
 )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glassward import parquet, records
-from glassward.cohort.sampling import HourSampling, developing
+from glassward.cohort.sampling import HourSampling, developing, some_patients
 from glassward.cohort.splits import TRAIN
 from glassward.errors import InputError
 from glassward.features.batch import Batch
@@ -39,6 +39,12 @@ def rows(run: Run) -> Columns:
 def matrix(run: Run, rows: int | None = None) -> NDArray[np.float32]:
     """The features of all rows, or of the first ones, which are a random sample."""
     return np.array(np.load(run[FEATURES] / "x.npy", mmap_mode="r")[:rows])
+
+
+def within(run: Run, cells: int) -> Columns:
+    """The `rows` with their features as `x`, of as many patients as fill about `cells`."""
+    found: Columns = rows(run) | {"x": matrix(run)}
+    return parquet.take(found, some_patients(found["patient_key"], cells / found["x"].size))
 
 
 def shortage(run: Run) -> str | None:

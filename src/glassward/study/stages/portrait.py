@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from glassward import parquet, records
+from glassward.cohort.sampling import one_row_each
 from glassward.cohort.splits import SPLITS, VALIDATION
 from glassward.explaining.effects import EffectPoint, effects
 from glassward.explaining.wording import named
 from glassward.features.portrait import Portrait, first_values, portray
-from glassward.hashing import mix, uniform
 from glassward.parquet import Columns
 from glassward.study.judging import traits_of
 from glassward.study.resume import Run, Stage
@@ -47,11 +47,7 @@ def _look(
         "case": np.bincount(batch.stay, samples["label"], len(starts)) > 0,
         "values": np.column_stack([grid.statics, *(first_values(grid, at) for at in series)]),
     }
-    shuffled = np.argsort(mix(samples["key"], 4))
-    rows = shuffled[np.unique(samples["patient_key"][shuffled], return_index=True)[1]]
-    rows = rows[
-        (samples["split"][rows] == split) & (uniform(mix(samples["patient_key"][rows], 5)) < share)
-    ]
+    rows = one_row_each(samples, split, share)
     return stays, {"key": samples["key"][rows], "x": batch.take(rows).features}
 
 

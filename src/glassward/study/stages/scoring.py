@@ -17,12 +17,13 @@ from glassward.study.stages import cohort, comparators
 from glassward.study.stages.baselines import BASELINES
 from glassward.study.stages.cohort import Buckets
 from glassward.study.stages.comparators import COMPARATORS
+from glassward.study.stages.interaction import INTERACTION
 from glassward.study.stages.scorecard import SCORECARD
 from glassward.study.stages.student import STUDENT
 from glassward.study.stages.teacher import TEACHER
 from glassward.study.stages.xgboost import XGBOOST
 
-MODEL_STAGES = (STUDENT, TEACHER, XGBOOST, SCORECARD, BASELINES)
+MODEL_STAGES = (STUDENT, TEACHER, XGBOOST, SCORECARD, INTERACTION, BASELINES)
 
 
 def fits(run: Run) -> list[tuple[Fit, Path]]:

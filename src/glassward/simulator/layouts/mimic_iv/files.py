@@ -12,6 +12,7 @@ from glassward.simulator.cohort import Batch
 from glassward.simulator.layouts.mimic_iv import bedside, infection, treatments
 from glassward.simulator.layouts.mimic_iv.catalogue import chart_catalogue, lab_catalogue
 from glassward.simulator.layouts.mimic_iv.clutter import chart_clutter, lab_clutter
+from glassward.simulator.layouts.mimic_iv.diagnoses import diagnoses
 from glassward.simulator.layouts.mimic_iv.group import Group, split
 from glassward.simulator.layouts.mimic_iv.laboratory import laboratory
 from glassward.simulator.layouts.mimic_iv.people import people
@@ -21,6 +22,7 @@ from glassward.simulator.layouts.mimic_iv.traps import care_decisions
 
 CLINICAL = (
     people,
+    diagnoses,
     bedside.vital_signs,
     bedside.consciousness,
     bedside.breathing,

@@ -6,6 +6,7 @@ columns:
     subject_id hadm_id admittime dischtime deathtime admission_type admit_provider_id
     admission_location discharge_location insurance language marital_status race edregtime
     edouttime hospital_expire_flag
+  hosp/diagnoses_icd: subject_id hadm_id seq_num icd_code icd_version
   hosp/d_labitems: itemid label fluid category
   hosp/labevents: >-
     labevent_id subject_id hadm_id specimen_id itemid order_provider_id charttime storetime value

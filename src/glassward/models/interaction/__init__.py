@@ -1,0 +1,1 @@
+"""The interaction model: a graph of variables whose attention explains each prediction."""
