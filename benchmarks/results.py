@@ -31,7 +31,7 @@ def save(path: Path, part: str, timings: Sequence[Timing]) -> None:
         _, *old = csv.reader(path.read_text(encoding="utf-8").splitlines())
         rows = [row for row in old if not row[0].startswith(prefix)]
     for timing in timings:
-        seconds = [f"{timing.ours_seconds:.3f}", f"{timing.peer_seconds:.3f}"]
+        seconds = [f"{timing.ours_seconds:.4f}", f"{timing.peer_seconds:.4f}"]
         rows.append([prefix + timing.work, timing.peer, *seconds, f"{timing.ratio:.2f}"])
     rows.sort(key=lambda row: row[0].partition(":")[0])
     with path.open("w", encoding="utf-8", newline="") as file:

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 
+from glassward.evaluation.measure import log_loss
 from glassward.models.interaction.terms import Floats, Terms, pairs_of
 
 _MAPPED = 30
 _TESTED = 10
 _COVERED = 0.8
+_DRAWS = 100
 
 
 def leading(terms: Floats, count: int | None = None) -> NDArray[np.int64]:
@@ -66,30 +68,37 @@ def likelihood_ratio(picking: Terms, fresh: Terms, label: NDArray[Any]) -> dict[
     ends = np.transpose(pairs_of(picking.own.shape[1]))[pairs]
     nodes = np.union1d(leading(picking.own, _TESTED), ends)
     alone = np.column_stack([fresh.own[:, nodes], np.delete(fresh.own, nodes, 1).sum(1)])
-    (least, few), (most, many) = (
-        _log_likelihood(x, label) for x in (alone, np.hstack([alone, fresh.each_pair[:, pairs]]))
-    )
+    designs = _basis(alone), _basis(np.hstack([alone, fresh.each_pair[:, pairs]]))
+    added = designs[1].shape[1] - designs[0].shape[1]
+    (least, risk), (most, _) = (_fit(x, label) for x in designs)
+    # With few events for each term the statistic runs larger than χ². Bartlett's correction
+    # rescales it by its mean over outcomes that are drawn from the model without pairs.
+    draws = np.random.default_rng(0).random((_DRAWS, len(label))) < risk
+    by_chance = np.mean([_fit(designs[1], y)[0] - _fit(designs[0], y)[0] for y in draws])
     rate = label.mean()
     blind = len(label) * (rate * np.log(rate) + (1 - rate) * np.log1p(-rate))
     return {
-        "pairs": many - few,
+        "pairs": added,
         "mcfadden_without": float(1 - least / blind),
         "mcfadden_with": float(1 - most / blind),
-        "aic_change": 2 * (many - few) - 2 * (most - least),
-        "p": float(stats.chi2.sf(2 * (most - least), many - few)) if many > few else 1.0,
+        "aic_change": 2 * added - 2 * (most - least),
+        "p": float(stats.chi2.sf(added * (most - least) / by_chance, added)) if added else 1.0,
     }
 
 
-def _log_likelihood(x: Floats, label: NDArray[Any]) -> tuple[float, int]:
-    """At its maximum, with the number of independent columns."""
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.metrics import log_loss
-
+def _basis(x: Floats) -> Floats:
+    """Independent columns that span the same regression."""
     centred = x.astype(np.float64) - x.mean(0, np.float64)
     basis, sizes, _ = np.linalg.svd(centred / centred.std(0).clip(1e-9), full_matrices=False)
-    basis = basis[:, sizes > 1e-4 * sizes[0]] * len(label) ** 0.5
-    fit = LogisticRegression(C=1e9, tol=1e-8, max_iter=1000).fit(basis, label)
-    return -float(log_loss(label, fit.predict_proba(basis), normalize=False)), basis.shape[1]
+    return basis[:, sizes > 1e-4 * sizes[0]] * len(x) ** 0.5
+
+
+def _fit(x: Floats, label: NDArray[Any]) -> tuple[float, Floats]:
+    """The greatest log-likelihood, and the risks that have it."""
+    from sklearn.linear_model import LogisticRegression
+
+    risk = LogisticRegression(C=1e4, tol=1e-6, max_iter=1000).fit(x, label).predict_proba(x)[:, 1]
+    return -len(x) * log_loss(label, risk, np.ones(len(x))), risk
 
 
 def agreement(members: Sequence[Terms]) -> dict[str, float]:

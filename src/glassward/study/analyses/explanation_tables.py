@@ -48,7 +48,7 @@ _TESTS = {
         "Do the interactions improve the fit?",
         "Logistic regressions on {split} patients, without and with the 10 pairs that lead in "
         "training patients. A negative change in AIC favours the pairs. p is from the "
-        "likelihood-ratio test.",
+        "likelihood-ratio test, with Bartlett's correction.",
     ),
     "agreement": (
         "Agreement across seeds",

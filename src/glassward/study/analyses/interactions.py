@@ -33,6 +33,7 @@ _REMOVAL_PATIENTS = 256
 _MAPPED_PATIENTS = 400
 _REMOVED = (1, 2, 5, 10)
 _RANKED = 10
+_REGRESSION_EVENTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +125,7 @@ def _separability(bench: _Bench) -> dict[str, list[Row]]:
 def _others(bench: _Bench) -> dict[str, list[Row]]:
     gap = np.abs(bench.terms.log_odds - bench.model.log_odds(bench.rows)).max()
     found = {"compactness": [evidence.compactness(bench.terms)], "gap": [{"gap": float(gap)}]}
-    if _has_both(bench.label):
+    if _has_both(bench.label, _REGRESSION_EVENTS):
         picking = bench.model.terms(bench.training)
         found["likelihood-ratio"] = [evidence.likelihood_ratio(picking, bench.terms, bench.label)]
     if len(bench.members) > 1:
@@ -132,8 +133,8 @@ def _others(bench: _Bench) -> dict[str, list[Row]]:
     return found
 
 
-def _has_both(labels: NDArray[Any]) -> bool:
-    return min(labels.sum(), len(labels) - labels.sum()) >= SMALLEST_COUNT
+def _has_both(labels: NDArray[Any], least: int = SMALLEST_COUNT) -> bool:
+    return min(labels.sum(), len(labels) - labels.sum()) >= least
 
 
 def _read(buckets: Buckets, block_hours: int, shares: dict[int, float], bucket: int) -> Columns:
