@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from glassward.commands.demo import demo as demo
     from glassward.commands.drift import drift as drift
     from glassward.commands.explain import explain as explain
+    from glassward.commands.explain import explain_pairs as explain_pairs
     from glassward.commands.explain import explain_stays as explain_stays
     from glassward.commands.fetch import fetch as fetch
     from glassward.commands.ingest import ingest as ingest
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from glassward.commands.run import run as run
     from glassward.commands.validate import validate as validate
     from glassward.errors import InputError as InputError
+    from glassward.models.interaction.estimator import InteractionGraph as InteractionGraph
     from glassward.models.student.estimator import CausalStudent as CausalStudent
     from glassward.simulator.writing import simulate as simulate
     from glassward.study.loading import load_study as load_study
@@ -27,10 +29,12 @@ _HOMES = {
     "CausalStudent": "models.student.estimator",
     "InputError": "errors",
     "attribute": "commands.attribute",
+    "InteractionGraph": "models.interaction.estimator",
     "check": "commands.check",
     "demo": "commands.demo",
     "drift": "commands.drift",
     "explain": "commands.explain",
+    "explain_pairs": "commands.explain",
     "explain_stays": "commands.explain",
     "fetch": "commands.fetch",
     "ingest": "commands.ingest",
