@@ -93,7 +93,10 @@ def write_as_of(data, out, tables, hour):
 @pytest.mark.slow
 @pytest.mark.parametrize(("layout", "tables"), [("mimic-iv", MIMIC_IV), ("mimic-iii", MIMIC_III)])
 def test_cutting_the_tables_changes_no_earlier_event(real_data, tmp_path, layout, tables):
-    data, settings = real_data / f"{layout}-demo", ["source.extra_items=300"]
+    data, settings = (
+        real_data / f"{layout}-demo",
+        ["source.extra_items=300", "source.medications=true"],
+    )
     ingest(STUDIES[layout], data, tmp_path / "whole", settings)
     for hour in (7, 30):
         out = tmp_path / f"cut-{hour}"

@@ -21,7 +21,7 @@ from glassward.output import claim
 from glassward.sources.tables.source import Tables
 from glassward.study import yaml_text
 
-MODELS = ["student", "kd", "teacher", "network", "xgboost", "scorecard"]
+MODELS = ["student", "kd", "teacher", "network", "xgboost", "scorecard", "interaction"]
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "'); DROP TABLE events; --", "$x$", "../x"]
 STUDY = TINY | {
     "name": "tiny <b>study</b>",

@@ -189,6 +189,26 @@ def test_the_command_writes_data_and_needs_no_heavy_library(run, data, tested, t
     assert "<script" not in (tmp_path / "stay.html").read_text()
 
 
+def test_the_interaction_model_draws_the_patients_graph(run, data, tested, tmp_path):
+    stay = tested.index[0]
+    found = glassward.explain(run, data, stay, tmp_path / "stay.html", model="interaction")
+    assert found.risk == tested["interaction"][stay]
+    assert expit(found.base + sum(found.contributions.values())) == pytest.approx(found.risk, 1e-5)
+    assert glassward.explain_pairs(run, data)[stay] == found.graph
+    page, strongest = (tmp_path / "stay.html").read_text(), found.graph.pairs[0]
+    assert "<script" not in page
+    assert f"{label(strongest.first)} with {label(strongest.second)}" in unescape(page)
+    with pytest.raises(InputError, match="no terms for pairs"):
+        glassward.explain_pairs(run, data, model="student")
+
+
+def test_a_users_own_file_in_the_model_folder_may_be_written_again(run, data, tested):
+    (mine := run / "model" / "mine.json").write_text("{}")
+    glassward.explain(run, data, tested.index[0], mine)
+    assert json.loads(mine.read_text())["stay_id"] == tested.index[0]
+    mine.unlink()
+
+
 def test_what_cannot_be_explained_is_refused(run, data, tested, tmp_path):
     stay, scored = tested.index[0], pd.read_parquet(run / "predictions.parquet")["stay_id"]
     short = min(set(next(read_tables(data))["stay_id"]) - set(scored))
@@ -215,10 +235,11 @@ def test_the_pages_open_in_a_browser_with_no_error_and_no_request(
 
     glassward.explain(run, data, tested.index[5], tmp_path / "stay.html")
     files = [run / "report.html", tmp_path / "stay.html", run / "scorecard.html"]
+    glassward.explain(run, data, tested.index[5], tmp_path / "pairs.html", model="interaction")
     with sync_playwright() as browsers:
         offline = ["--host-resolver-rules=MAP * ~NOTFOUND"]
         browser = browsers.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
-        for file in [*files, run / "model" / "model-card.html"]:
+        for file in [*files, tmp_path / "pairs.html", run / "model" / "model-card.html"]:
             page, events = browser.new_page(viewport={"width": width, "height": 800}), []
             for name in ("console", "pageerror", "dialog", "request"):
                 page.on(name, lambda event, events=events: events.append(event))

@@ -23,7 +23,7 @@ quick:
     lam: [0.1, 3]
     gamma: [0.05]
     synthetic: 1
-  interaction: {members: 2, max_nodes: 32, blocks: 4, max_steps: 120, max_rows: 10000, ebm_rounds: 50}
+  interaction: {members: 2, max_nodes: 32, max_steps: 120, max_rows: 10000, ebm_rounds: 50}
   xgboost: {trials: 3, n_estimators: 300, learning_rate: 0.08}
   evaluation: {bootstraps: 200}
 

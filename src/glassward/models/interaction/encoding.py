@@ -13,6 +13,7 @@ from glassward.models.interaction.readings import Readings
 from glassward.models.student.binning import Cuts, bin_rows, fit_cuts
 
 _BINS = 64
+_MISSING_WEIGHT = 3  # gives a flag about the spread of a score
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,14 @@ class Layout:
 
     @cached_property
     def table(self) -> NDArray[np.int64]:
-        """`(channel, slot)` features. Unused slots have -1, as has each channel's last."""
-        slots = max(map(len, self.columns)) + 1
+        """`(channel, slot)` features. An unused slot has -1."""
+        slots = max(1, *map(len, self.columns))
         return np.array([own + (-1,) * (slots - len(own)) for own in self.columns])
+
+    @property
+    def slots(self) -> int:
+        """A feature's score takes one, and whether it is missing another."""
+        return 2 * self.table.shape[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +68,7 @@ class Scale:
 
     edges: NDArray[np.float32]
     scores: NDArray[np.float32]  # (feature, bin)
+    missing: NDArray[np.float32]  # each feature's share of missing values
 
     @classmethod
     def fit(cls, x: NDArray[np.float32]) -> Scale:
@@ -70,7 +77,7 @@ class Scale:
         shares = (counts.cumsum(1) - counts / 2 + 0.5) / (counts.sum(1, keepdims=True) + 1)
         scores = np.full(cuts.edges.shape, np.nan, np.float32)
         scores[:, 1 : _BINS + 1] = np.vectorize(NormalDist().inv_cdf)(shares[:, :_BINS])
-        return cls(cuts.edges, scores)
+        return cls(cuts.edges, scores, (1 - counts.sum(1) / len(x)).astype(np.float32))
 
     def __call__(self, x: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.take_along_axis(self.scores, bin_rows(x, Cuts(self.edges)).bins, 1).T
@@ -90,10 +97,10 @@ class Encoder:
 
     def __call__(self, rows: Readings) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """`(row, channel, slot)` and `(row, block, series, 2)`, with 0 for what is missing."""
-        table = self.layout.table
-        slots = np.where(table < 0, 0, self.scales[0](rows.x)[:, table])
-        missing = np.isnan(slots)
-        slots[missing], slots[:, :, -1] = 0, missing[:, :, 0]
+        table, scale = self.layout.table, self.scales[0]
+        missing = np.isnan(scores := scale(rows.x))
+        both = np.where(missing, 0, scores), _MISSING_WEIGHT * (missing - scale.missing)
+        slots = np.concatenate([each[:, table] * (table >= 0) for each in both], 2)
         course = rows.course[:, :, list(self.layout.series)]
         if self.layout.series:
             means = course[..., 0]

@@ -101,7 +101,7 @@ def fit_member(
         settings.model_dump(include={each.name for each in fields(kind)})
         for kind in (Shape, Schedule)
     )
-    shape = Shape(layout.owners, layout.table.shape[1], len(layout.series), **sizes)
+    shape = Shape(layout.owners, layout.slots, len(layout.series), **sizes)
     training, stopping = (
         Examples(*(torch.tensor(each[own], dtype=torch.float32, device=device) for each in arrays))
         for own in (~held, held)

@@ -1,7 +1,7 @@
 """The trained interaction model: its members run as one batched network."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -103,8 +103,9 @@ class Interactions(Pairwise):
         design = _Design(self.encoder.layout, self.shape, list(self.sizes))
         records.save(folder / f"{name}.json", design)
         scales = {
-            f"scale.{at}": np.array([each.edges, each.scores])
+            f"scale.{at}.{name}": values
             for at, each in enumerate(self.encoder.scales)
+            for name, values in vars(each).items()
         }
         (folder / f"{name}.safetensors").write_bytes(safetensors.numpy.save(self.weights | scales))
 
@@ -112,5 +113,8 @@ class Interactions(Pairwise):
     def load(cls, folder: Path, name: str) -> Self:
         design = records.load(folder / f"{name}.json", _Design)
         arrays = safetensors.numpy.load((folder / f"{name}.safetensors").read_bytes())
-        scales = [Scale(*arrays.pop(key)) for key in sorted(arrays) if key.startswith("scale.")]
+        scales = [
+            Scale(*(arrays.pop(f"scale.{at}.{each.name}") for each in fields(Scale)))
+            for at in range(1 + bool(design.layout.series))
+        ]
         return cls(Encoder(design.layout, tuple(scales)), design.shape, arrays, tuple(design.sizes))

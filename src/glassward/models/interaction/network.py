@@ -12,8 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _COUPLING_RATE = 0.2
+_BROAD_RATE = 0.1
 _LEAST_VARIANCE = 0.01
-_PAIR_WIDTH = 4
+_PAIR_WIDTH = 2
+_SCORE_WIDTH = 2
 _HEAD_WIDTH = 32
 
 
@@ -25,12 +27,12 @@ class Shape:
     """The numbers that describe a channel."""
     series: int
     """The first channels, which also have a course in time."""
-    width: int = 12
-    memory: int = 6
+    width: int
+    memory: int
     """The width of a series' LSTM."""
-    dropout: float = 0.3
-    attention: Literal["gatv2", "gat"] = "gatv2"
-    messages: Literal["products", "plain", "none"] = "products"
+    dropout: float
+    attention: Literal["gatv2", "gat"]
+    messages: Literal["products", "plain", "none"]
 
     @property
     def nodes(self) -> int:
@@ -43,13 +45,8 @@ class Pass(NamedTuple):
     base: Tensor  # (member, 1), or (member, batch) for a network without the graph
     own: Tensor  # (member, node, batch)
     pairs: Tensor
-    read_out: Tensor  # (member, node, batch): β, the paper's importance of a node
-    attention: Tensor  # α
-
-    @property
-    def edges(self) -> Tensor:
-        """The paper's importance of an edge."""
-        return self.read_out[:, :, None] * self.attention
+    edges: Tensor  # the receiver's share of the read-out, β, times its attention to the sender, α
+    broad: Tensor  # the factors that training keeps small
 
     @property
     def log_odds(self) -> Tensor:
@@ -117,15 +114,17 @@ class Projection(nn.Module):
     def _lstm(self, course: Tensor) -> Tensor:  # (block, series, 2, batch)
         members, width = len(self.gates.weight), self.shape.memory
         state = memory = course.new_zeros(members, self.shape.series, width, course.shape[-1])
-        for block in course:
-            gates = self.gates(torch.cat([block.expand(members, -1, -1, -1), state], 2))
-            let_in, keep, let_out, news = gates.sigmoid().split(width, 2)
-            memory = keep * memory + let_in * (2 * news - 1)  # tanh, from the same sigmoid
-            state = let_out * memory.tanh()
+        for block in course[:, None].expand(-1, members, -1, -1, -1):
+            gates = self.gates(torch.cat([block, state], 2))
+            let_in, keep, let_out, news = gates.chunk(4, 2)
+            memory = torch.addcmul(keep.sigmoid() * memory, let_in.sigmoid(), news.tanh())
+            state = let_out.sigmoid() * memory.tanh()
         return self.ending(state)
 
 
 class Network(nn.Module):
+    others: Tensor
+
     def __init__(self, shape: Shape, members: int = 1) -> None:
         super().__init__()
         self.shape, nodes, width = shape, shape.nodes, shape.width
@@ -134,11 +133,16 @@ class Network(nn.Module):
         self.base = nn.Parameter(torch.zeros(members, 1))
         self.own = nn.Parameter(torch.zeros(members, nodes, width, 1))
         if shape.messages != "none":
-            self.ends = Layers(members, 1, width, 2 * _PAIR_WIDTH)
-            self.edge_score = nn.Parameter(torch.randn(members, 1, 1, _PAIR_WIDTH, 1) / 4)
-            self.node_score = Layers(members, 1, 2 * width, 1, bias=False)
+            self.ends = Layers(members, 1, width, 2 * _SCORE_WIDTH)
+            self.edge_score = nn.Parameter(torch.randn(members, 1, 1, _SCORE_WIDTH, 1) / 4)
+            self.node_score = Layers(members, 1, width, 2, bias=False)
         if shape.messages == "products":
             self.factors = Layers(members, nodes, width, _PAIR_WIDTH, bias=False)
+            self.broad = Layers(members, nodes, width, 2 * _PAIR_WIDTH, bias=False)
+            self.broad.weight.data *= 0.3
+            # Leaves out a node's pair with itself, and makes even attention count as 1.
+            others = nodes**2 * (1 - torch.eye(nodes)[..., None])
+            self.register_buffer("others", others, persistent=False)
             self.centre_factors = Centre(members, nodes, _PAIR_WIDTH)
             self.raw_coupling = nn.Parameter(torch.zeros(members, nodes, nodes, _PAIR_WIDTH, 1))
         else:
@@ -154,13 +158,16 @@ class Network(nn.Module):
         if self.shape.messages == "none":
             return self._without_graph(h)
         attention = self._attention(h)
-        heard = torch.einsum("mijb,mjwb->miwb", attention, h)
-        read_out = self._shares(self.node_score(torch.cat([h, heard], 2))[:, :, 0], 1)
-        reach = read_out[:, :, None] * attention
+        # Step 4 scores a node with what it has heard. That is linear, so the scores can be sent.
+        kept, sent = self.node_score(h).unbind(2)
+        read_out = self._shares(kept + (attention * sent[:, None]).sum(2), 1)
+        edges = read_out[:, :, None] * attention
         if self.shape.messages == "plain":
-            return Pass(self.base, *self._plain(h, reach), read_out, attention)
-        pairs = self._products(factors) * reach * self.shape.nodes**2
-        return Pass(self.base, (self.own * h).sum(2), pairs, read_out, attention)
+            return Pass(self.base, *self._plain(h, edges), edges, h.new_zeros(1))
+        broad = self.broad(h)
+        return Pass(
+            self.base, (self.own * h).sum(2), self._products(factors, broad) * edges, edges, broad
+        )
 
     def standardise(self, projected: Tensor, weight: Tensor | None) -> tuple[Tensor, Tensor]:
         """The nodes' vectors, and the factors that they bring to a product."""
@@ -172,13 +179,11 @@ class Network(nn.Module):
     @property
     def coupling(self) -> Tensor:
         """How strongly each pair of nodes interacts. It learns slowly, as there are so many."""
-        nodes = self.shape.nodes
-        others = 1 - torch.eye(nodes, device=self.base.device)
-        return self.raw_coupling * others[..., None, None] * _COUPLING_RATE
+        return self.raw_coupling * _COUPLING_RATE
 
     def _attention(self, h: Tensor) -> Tensor:
         """Steps 2 and 3: every node attends to every node."""
-        receiver, sender = self.ends(h).split(_PAIR_WIDTH, 2)
+        receiver, sender = self.ends(h).split(_SCORE_WIDTH, 2)
         both = receiver[:, :, None] + sender[:, None]
         if self.shape.attention == "gatv2":
             return self._shares((functional.leaky_relu(both, 0.2) * self.edge_score).sum(3), 2)
@@ -188,16 +193,25 @@ class Network(nn.Module):
         """Unbounded attention settles on a few products early, and the rest never learn."""
         return (scores.tanh() / 2 if self.shape.messages == "products" else scores).softmax(among)
 
-    def _products(self, factors: Tensor) -> Tensor:
-        """A message multiplies its two centred nodes, so it cannot carry the effect of one."""
-        return (self.coupling * factors[:, None] * factors[:, :, None]).sum(3)
+    def _products(self, factors: Tensor, broad: Tensor) -> Tensor:
+        """A message multiplies its two centred nodes, so it cannot carry the effect of one.
 
-    def _plain(self, h: Tensor, reach: Tensor) -> tuple[Tensor, Tensor]:
+        `factors` meet through a coupling for each pair, which suits a few strong interactions.
+        `broad` ones meet in every pair, which suits many weak ones, as of organs with severity.
+        """
+        products = factors.new_zeros(())
+        for coupling, factor in zip(self.coupling.unbind(3), factors.unbind(2), strict=True):
+            products = products.addcmul(coupling * factor[:, None], factor[:, :, None])
+        for receiver, sender in zip(*(each.unbind(2) for each in broad.chunk(2, 2)), strict=True):
+            products = products.addcmul(receiver[:, :, None], sender[:, None], value=_BROAD_RATE)
+        return products * self.others
+
+    def _plain(self, h: Tensor, edges: Tensor) -> tuple[Tensor, Tensor]:
         """The paper's: a message is its sender's vector, and a perceptron reads their sum."""
         messages = self.message(h)
-        whole = (reach.sum(1)[:, :, None] * messages).sum(1, keepdim=True)
+        whole = (edges.sum(1)[:, :, None] * messages).sum(1, keepdim=True)
         slope = self.hidden.weight.mT @ (self.risk.weight.mT * (self.hidden(whole) > 0))
-        flows = reach * (slope * messages).sum(2)[:, None]
+        flows = edges * (slope * messages).sum(2)[:, None]
         own = flows.diagonal(dim1=1, dim2=2).mT
         return own, flows - own.mT.diag_embed(dim1=1, dim2=2)
 
@@ -206,4 +220,4 @@ class Network(nn.Module):
         joint = self.risk(functional.silu(self.hidden(h.flatten(1, 2)[:, None])))[:, 0, 0]
         own = (self.own * h).sum(2)
         nothing = own.new_zeros(len(h), 1, 1, h.shape[-1])
-        return Pass(self.base + joint, own, nothing, nothing[:, 0], nothing)
+        return Pass(self.base + joint, own, nothing, nothing, nothing)

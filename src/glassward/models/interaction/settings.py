@@ -16,10 +16,10 @@ class InteractionSettings(Settings):
     max_nodes: int = Field(
         64, ge=2, le=256, description="Above this many variables, the strongest become nodes."
     )
-    blocks: int = Field(8, ge=1, le=336, description="Steps in which an LSTM reads the window.")
+    blocks: int = Field(4, ge=1, le=336, description="Steps in which an LSTM reads the window.")
     summaries: bool = Field(True, description="Whether a node also reads its window summaries.")
     width: int = Field(12, ge=2, le=256, description="Size of a node's vector.")
-    memory: int = Field(6, ge=1, le=256, description="Size of a node's LSTM.")
+    memory: int = Field(4, ge=1, le=256, description="Size of a node's LSTM.")
     dropout: float = Field(0.3, ge=0, lt=1, description="Dropout rate.")
     attention: Literal["gatv2", "gat"] = Field("gatv2", description="The attention's score.")
     messages: Literal["products", "plain", "none"] = Field(
@@ -30,7 +30,7 @@ class InteractionSettings(Settings):
     batch_size: int = Field(128, ge=8, le=8192, description="Rows in a step.")
     learning_rate: float = Field(0.01, gt=0, le=1, description="AdamW's learning rate.")
     weight_decay: Weight = Field(0.4, description="AdamW's weight decay.")
-    node_penalty: Weight = Field(2, description="Standard errors that a node's term must earn.")
+    node_penalty: Weight = Field(2.5, description="Standard errors that a node's term must earn.")
     pair_penalty: Weight = Field(6, description="The same for a pair's term.")
     ebm_rounds: int = Field(50_000, ge=1, description="The most boosting rounds of EBM.")
     max_rows: int = Field(40_000, ge=100, description="Above this many rows, they are sampled.")

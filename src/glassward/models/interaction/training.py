@@ -18,6 +18,7 @@ _PATIENCE = 6
 _LEAST_STEPS = 400
 _AVERAGING = 0.98
 _SMALL_COUPLING = 0.03
+_BROAD_SHARE = 0.05
 _CENTRING_ROWS = 4096
 _AT_ONCE = 128
 
@@ -116,7 +117,8 @@ def _penalty(network: Network, found: Pass, schedule: Schedule) -> Tensor:
     if network.shape.messages != "products":
         return penalty
     sizes = torch.linalg.vector_norm(network.coupling, dim=3) / _SMALL_COUPLING
-    return penalty + schedule.pair_penalty * _SMALL_COUPLING * sizes.log1p().sum()
+    pairs = _SMALL_COUPLING * sizes.log1p().sum() + _BROAD_SHARE * found.broad.abs().mean(-1).sum()
+    return penalty + schedule.pair_penalty * pairs
 
 
 @torch.no_grad()
