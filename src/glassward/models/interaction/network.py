@@ -97,19 +97,20 @@ class Projection(nn.Module):
     def __init__(self, shape: Shape, members: int) -> None:
         super().__init__()
         self.shape, width = shape, shape.width
-        self.register_buffer("owners", torch.tensor(shape.owners), persistent=False)
+        # As a product, since adding by index on a GPU rounds differently from run to run.
+        owners = functional.one_hot(torch.tensor(shape.owners)).T.float()
+        self.register_buffer("owners", owners, persistent=False)
         self.slots = Layers(members, len(shape.owners), shape.slots, width)
         self.gates = Layers(members, shape.series, 2 + shape.memory, 4 * shape.memory)
         self.ending = Layers(members, shape.series, shape.memory, width, bias=False)
 
     def forward(self, slots: Tensor, course: Tensor) -> Tensor:
         channels = self.slots(slots)
-        members, _, width, batch = channels.shape
-        nodes = channels.new_zeros(members, self.shape.nodes, width, batch)
-        nodes = nodes.index_add(1, self.owners, channels)
-        if self.shape.series:
-            nodes = nodes.index_add(1, self.owners[: self.shape.series], self._lstm(course))
-        return functional.silu(nodes)
+        if series := self.shape.series:
+            channels = torch.cat(
+                [channels[:, :series] + self._lstm(course), channels[:, series:]], 1
+            )
+        return functional.silu(self.owners @ channels.flatten(2)).unflatten(2, channels.shape[2:])
 
     def _lstm(self, course: Tensor) -> Tensor:  # (block, series, 2, batch)
         members, width = len(self.gates.weight), self.shape.memory
