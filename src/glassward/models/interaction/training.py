@@ -14,9 +14,10 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 from glassward.models.interaction.network import Network, Pass, Shape
 
 _CHECKS = 20
-_PATIENCE = 6
+_PATIENCE = 10
 _LEAST_STEPS = 400
 _AVERAGING = 0.98
+_SMALL_TERM = 0.1
 _SMALL_COUPLING = 0.03
 _BROAD_SHARE = 0.05
 _CENTRING_ROWS = 4096
@@ -84,6 +85,7 @@ def train_network(
     steps = min(schedule.max_steps, max(schedule.epochs * per_epoch, _LEAST_STEPS))
     between = max(math.ceil(steps / _CHECKS), min(steps, 20))
     checks = steps // between
+    slowing = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, steps)
     for step in range(checks * between):
         batches = batches or list(torch.randperm(rows).tensor_split(per_epoch))
         batch = training.take(batches.pop())
@@ -92,6 +94,7 @@ def train_network(
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
+        slowing.step()
         follow = get_ema_multi_avg_fn(min(_AVERAGING, step / (step + 5)))
         follow(list(averaged.parameters()), list(network.parameters()), step)
         if (step + 1) % between:
@@ -112,8 +115,10 @@ def _log_loss(log_odds: Tensor, rows: Examples) -> Tensor:
 
 
 def _penalty(network: Network, found: Pass, schedule: Schedule) -> Tensor:
-    """A lasso on each patient's nodes, and one on pairs that eases off once a pair stands out."""
-    penalty = schedule.node_penalty * found.own.abs().mean(-1).sum()
+    """Lassos on each patient's nodes and on the pairs, which ease off once a term stands out."""
+    penalty = (
+        schedule.node_penalty * _SMALL_TERM * (found.own.abs() / _SMALL_TERM).log1p().mean(-1).sum()
+    )
     if network.shape.messages != "products":
         return penalty
     sizes = torch.linalg.vector_norm(network.coupling, dim=3) / _SMALL_COUPLING
