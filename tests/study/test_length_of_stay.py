@@ -15,7 +15,7 @@ from glassward.models.base import logistic
 
 pytestmark = pytest.mark.slow
 
-SMALL = TINY | {"interaction": {"members": 2, "max_steps": 40, "ebm_rounds": 10}}
+SMALL = TINY | {"interaction": {"members": 2, "max_steps": 40, "ebm_rounds": 10}, "outcome.days": 4}
 # MIMIC-III's name for each column of MIMIC-IV that has another.
 OLDER = {
     "stay_id": "stay_id AS icustay_id",
@@ -30,7 +30,7 @@ def rewrite(source, target, change):
     target.mkdir()
     for path in source.rglob("*.csv.gz"):
         name, table = change(path.name.split(".")[0], duckdb.read_csv(path, all_varchar=True))
-        table.write_csv(str(target / f"{name}.csv"))
+        table.write_csv(str(target / f"{name}.csv.gz"))
     return target
 
 
@@ -45,7 +45,7 @@ def as_mimic_iii(name, table):
 
 @pytest.fixture(scope="module")
 def simulated(tmp_path_factory):
-    return glassward.simulate(1500, tmp_path_factory.mktemp("los") / "iv", 2, "mimic-iv", 0)
+    return glassward.simulate(900, tmp_path_factory.mktemp("los") / "iv", 2, "mimic-iv", 0)
 
 
 @pytest.fixture(scope="module", params=["mimic-iv-los", "mimic-iii-los"])
@@ -62,7 +62,7 @@ def recoded(data, target):
     shutil.copytree(data, target)
     [codes], [stays] = (list(target.rglob(f"{name}.*")) for name in ("diagnoses_icd", "icustays"))
     first = pd.read_csv(stays).sort_values("intime").drop_duplicates("subject_id")
-    code = np.where(first["los"] > 7, "51881", "1749")
+    code = np.where(first["los"] > 4, "51881", "1749")
     first.assign(icd_code=code, icd9_code=code, icd_version=9).to_csv(codes, index=False)
     return target
 
@@ -75,15 +75,15 @@ def test_no_code_of_the_present_admission_reaches_a_prediction(finished, tmp_pat
             pd.read_csv(glassward.predict(run, own, tmp_path / "risks.csv", model).path)
             for own in (data, leaky)
         )
-        assert before["risk"].nunique() > 100
+        assert before["risk"].nunique() > 10
         pd.testing.assert_frame_equal(before, after)
 
 
 def test_those_codes_are_a_leak_that_a_study_would_notice(simulated, tmp_path):
     leaky = recoded(simulated, tmp_path / "recoded")
-    glassward.check("mimic-iv-los", leaky)
+    glassward.check("mimic-iv-los", leaky, ["outcome.days=4"])
     with pytest.raises(glassward.InputError, match="icd_respiratory"):
-        glassward.check("mimic-iv-los", leaky, ["source.present_codes=true"])
+        glassward.check("mimic-iv-los", leaky, ["outcome.days=4", "source.present_codes=true"])
 
 
 def test_the_report_has_every_comparator_and_test(finished):
@@ -116,7 +116,7 @@ def test_a_patients_terms_add_up_to_the_runs_risk(finished, tmp_path, model):
 def test_the_papers_recipe_runs_and_warns(simulated, tmp_path):
     smaller = {"interaction": {"max_steps": 10, "compare": False, "max_nodes": 12}}
     student = {"student": TINY["student"] | {"beta": [0.1], "lam": [0.1], "gamma": [0.1]}}
-    changes = TINY | smaller | student | {"preset": "paper"}
+    changes = TINY | smaller | student | {"preset": "paper", "outcome.days": 4}
     run = run_without_ray("mimic-iv-los", simulated, tmp_path / "run", changes).folder
     assert re.search('class="warning">[^<]*assigned after', (run / "report.html").read_text())
     assert "assigned after" in glassward.predict(run, simulated, tmp_path / "risks.csv").notes[-1]

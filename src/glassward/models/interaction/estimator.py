@@ -41,7 +41,7 @@ class InteractionGraph(BinaryClassifier):
         messages: str = "products",
         max_steps: int = 1200,
         learning_rate: float = 0.015,
-        node_penalty: float = 4.2,
+        node_penalty: float = 14,
         pair_penalty: float = 6,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
