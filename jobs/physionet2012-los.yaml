@@ -12,3 +12,10 @@ outcome:
   days: 7
 interaction:
   compare: true
+# The comparisons take minutes, so the distillation has about half of its usual budgets.
+teacher:
+  max_steps: 600
+student:
+  synthetic: 4
+xgboost:
+  trials: 8
