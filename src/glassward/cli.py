@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -233,6 +234,8 @@ def ui(port: Annotated[int, typer.Option(help="The port on 127.0.0.1.")] = 5000)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # other encodings lack arrows, or users' names
     try:
         app(prog_name="glassward")
     except InputError as fault:

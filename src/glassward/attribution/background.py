@@ -126,7 +126,10 @@ def _signs(sheet: Sheet, expected: Mapping[str, str | int] | Iterable[str]) -> d
         if not name or (sign := _SIGNS.get(str(direction).strip().lower())) is None:
             given = f"{name}={direction}".removeprefix("=")
             raise InputError(f"--expect: got {given!r}, expected such as age=+ or age=-.")
-        signs[sheet.require(name, "--expect")] = sign
+        column = sheet.columns[sheet.require(name, "--expect")]
+        if column.nominal and len(column.common) > 2:
+            raise InputError(f"--expect: the categories of {name!r} have no order. Leave it out.")
+        signs[column.name] = sign
     return signs
 
 

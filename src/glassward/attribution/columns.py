@@ -58,6 +58,12 @@ class Column:
         """Whether it has more than two categories, which then have no order."""
         return bool(self.labels) and len(self.levels) > 2
 
+    @property
+    def varies(self) -> bool:
+        """Whether enough rows differ from the commonest value for an effect to be estimated."""
+        enough = len(self.seen) - self.counts.max() >= SMALLEST_COUNT
+        return bool(enough) and not (self.labels and len(self.common) < 2)
+
     @cached_property
     def discrete(self) -> bool:
         return bool(self.labels) or (len(self.levels) <= _FEW_LEVELS and len(self.common) > 1)

@@ -14,7 +14,7 @@ from glassward.attribution.settings import TableSettings
 from glassward.attribution.sheet import Sheet
 from glassward.causal.orientation import Arcs, reaches
 from glassward.errors import InputError
-from glassward.limits import masked, masked_alike
+from glassward.limits import SMALLEST_COUNT, masked, masked_alike
 from glassward.reading.text import folded
 
 
@@ -47,6 +47,9 @@ def prepare(
         left_out |= {
             name: "the model does not read it" for name in names if name not in read_by_model
         }
+    for name in names:
+        if name not in left_out:
+            sheet.refuse_dressed_numbers(name)
     notes, warnings, labelled = [], [], sheet.columns[target.name].measured
     if not labelled.all():
         notes.append(f"{masked(int((~labelled).sum()))} rows have no target, and are left out.")
@@ -96,6 +99,11 @@ def prepare(
             "learned that arithmetic. Unless you meant this, leave one out with --drop."
         )
     inputs = [column.name for column in kept()]
+    notes += [
+        f"{column.name}: categories with under {SMALLEST_COUNT} rows get no estimate."
+        for column in kept()
+        if column.labels and len(column.common) < len(column.levels)
+    ]
     return Prepared(sheet, inputs, computed, left_out, sheet.notes(inputs) + notes, warnings)
 
 
@@ -128,8 +136,6 @@ def describe_inputs(prepared: Prepared) -> list[list[str]]:
     rows = []
     for column in prepared.columns:
         kind = f"{len(column.levels)} categories" if column.labels else "number"
-        if column.labels and (rare := len(column.levels) - len(column.common)):
-            kind += f", {rare} of them too rare to show"
         gaps = int((~column.measured).sum())
         rows.append([column.name, kind, masked_alike([gaps, len(column.seen)])[0]])
     return rows

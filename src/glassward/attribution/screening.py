@@ -41,6 +41,8 @@ class Target:
 
 def target_of(sheet: Sheet, name: str, positive: str | None) -> Target:
     column = sheet.columns[name]
+    sheet.refuse_summary_rows()
+    sheet.refuse_dressed_numbers(name)
     if strays := sheet.strays.get(name):
         raise sheet.fault(name, strays[0], f"{strays[0]!r} is not a number. Correct or empty it.")
     if len(column.seen) < LEAST_ROWS:
@@ -88,7 +90,7 @@ def unfit(sheet: Sheet, name: str) -> str | None:
         return f"text with over {MOST_CATEGORIES} different values"
     if levels == 1:
         return "constant"
-    if rows - column.counts.max() < SMALLEST_COUNT or (column.labels and len(column.common) < 2):
+    if not column.varies:
         return f"nearly constant: no second value in {SMALLEST_COUNT} rows"
     return None
 

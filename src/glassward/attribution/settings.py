@@ -52,3 +52,10 @@ class StudyAuditSettings(AuditSettings):
     max_rows: int = Field(
         1000, ge=50, le=20_000, description="How many held-out patients are used, at most."
     )
+    learner_replicates: int | None = Field(
+        None,
+        ge=20,
+        le=10_000,
+        description="Of each refuter, where it refits the learner. Left out it is 20, and with "
+        "`analyses=all` it follows from the number of patients.",
+    )

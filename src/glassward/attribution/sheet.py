@@ -1,5 +1,7 @@
 """A user's table, from a file or a data frame, as typed columns."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,6 +24,11 @@ MOST_BYTES = 200 << 20
 MOST_COLUMNS = 500
 MOST_CELLS = 20_000_000
 _MOSTLY = 0.8
+_ACCOUNTED = re.compile(r"\([\d.,]*\d\)|[\d.,]*\d-")
+_WITH_UNIT = re.compile(
+    r"-?[$€£¥] ?-?[\d.,]*\d|[-+]?[\d.,]*\d ?[%$€£¥°]\w?|[-+]?[\d.,]*\d [^\W\d]\S*"
+)
+_SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|summe|mean|average):?")
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,39 @@ class Sheet:
             codes = np.where(column.measured, np.searchsorted(column.levels, column.values), np.nan)
             columns[column.name] = Column(column.name, codes, (*map(column.show, column.levels),))
         return replace(self, columns=columns)
+
+    def refuse_summary_rows(self) -> None:
+        """A spreadsheet's row of totals would pass for a patient, and outweigh all the others."""
+        fix = "this row sums up the others. Remove it."
+        sums: dict[int, list[str]] = {}
+        for name, column in self.columns.items():
+            once = (
+                [column.show(level) for level in column.levels[column.counts == 1]]
+                if column.labels
+                else []
+            )
+            odd = self.strays.get(name, once if len(once) == 1 or name in self.dates else [])
+            if cell := next(filter(_SUMMARY.fullmatch, odd), None):
+                raise self.fault(name, cell, fix)
+            if not column.labels and np.count_nonzero(column.seen) >= 20 and column.seen[0] >= 0:
+                top = int(np.nanargmax(column.values))
+                if np.isclose(2 * column.values[top], column.seen.sum(), rtol=1e-4, atol=0):
+                    sums.setdefault(top, []).append(name)
+        for row, names in sums.items():
+            if len(names) > 1:
+                column = self.columns[names[0]]
+                raise self.fault(column.name, column.show(column.values[row]), fix)
+
+    def refuse_dressed_numbers(self, name: str) -> None:
+        """Taking these for text or for gaps would lose a column, or all its negative values."""
+        labels = self.columns[name].labels
+        if cell := next(filter(_ACCOUNTED.fullmatch, self.strays.get(name, labels)), None):
+            fix = "Write negative numbers with a leading minus"
+        elif sum(bool(_WITH_UNIT.fullmatch(label)) for label in labels) > max(10, len(labels) / 2):
+            cell, fix = next(filter(_WITH_UNIT.fullmatch, labels)), "Move the unit to the header"
+        else:
+            return
+        raise self.fault(name, cell, f"{cell!r} is not a plain number. {fix}, or use --drop.")
 
     def notes(self, names: Iterable[str]) -> list[str]:
         """What reading skipped, and what it could not take for a number in these columns."""
@@ -131,7 +171,9 @@ def _typed(db: Database, origin: str, texts: pd.DataFrame, mark: DecimalMark) ->
         start += len(own)
         present = cells[cells["text"].notna()]
         stored[name] = cells["text"]
-        if present["number"].notna().sum() >= _MOSTLY * len(present):
+        # A few numbers among other words are codes, but many are measurements with gaps.
+        least = 0.5 if present["number"].nunique() > 10 else _MOSTLY
+        if present["number"].notna().sum() >= least * len(present):
             stored[name] = cells["number"]
             strays[name] = present["text"][present["number"].isna()].tolist()
             columns[name] = Column(name, cells["number"].to_numpy(float))
@@ -144,11 +186,15 @@ def _typed(db: Database, origin: str, texts: pd.DataFrame, mark: DecimalMark) ->
     return Sheet(origin, columns, pd.DataFrame(stored), frozenset(flags), frozenset(dates), strays)
 
 
+def _spelling(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
 def _categories(name: str, texts: pd.Series) -> Column:
-    """Spellings that differ only in case are one category, under the commonest of them."""
+    """Spellings such as `Male` and `male.` are one category, under the commonest of them."""
     labels: dict[str, str] = {}
     for text, _ in sorted(texts.value_counts().items(), key=lambda each: (-each[1], each[0])):
-        labels.setdefault(text.casefold(), text)
+        labels.setdefault(_spelling(text), text)
     keys: Sequence[str] = sorted(labels)
-    codes = texts.map(str.casefold, na_action="ignore").map({k: at for at, k in enumerate(keys)})
+    codes = texts.map(_spelling, na_action="ignore").map({k: at for at, k in enumerate(keys)})
     return Column(name, codes.to_numpy(float), tuple(labels[key] for key in keys))

@@ -58,7 +58,7 @@ class Simulator:
         )
         curves, pairs = outputs.mean(axis=2), 1
         start, end = np.searchsorted(probes, column.contrast)
-        if column.nominal:
+        if column.nominal and len(probes) > 2:
             ranked = np.argsort(curves.mean(axis=0), kind="stable")
             # The most different pair is chosen after the fact, so the interval covers every pair.
             start, end, pairs = ranked[0], ranked[-1], comb(len(probes), 2)
