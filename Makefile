@@ -6,7 +6,7 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
 setup: .venv/.installed
 
-setup-bench: .venv/.installed-bench
+setup-bench: .venv/.installed-bench .venv/dowhy
 
 .venv/.installed: pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv --clear .venv
@@ -17,6 +17,11 @@ setup-bench: .venv/.installed-bench
 
 .venv/.installed-bench: .venv/.installed
 	$(PIP) --editable '.[test,bench]'
+	touch $@
+
+# The oracle of the refuters. It declares Python < 3.14, yet runs, which the refuters of 0.8 do not.
+.venv/dowhy: .venv/.installed
+	$(BIN)/pip install --quiet --no-deps --ignore-requires-python --upgrade --target $@ dowhy==0.14
 	touch $@
 
 demo: setup
@@ -31,7 +36,7 @@ lint: setup
 test: lint
 	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
-test-slow: setup
+test-slow: setup .venv/dowhy
 	$(BIN)/pytest -m slow --durations=10
 
 bench: setup-bench

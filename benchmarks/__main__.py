@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.results import Disagreement, save
 
 # Each is a module here whose `run()` yields timings.
-PARTS = ["student", "ingest", "explanations"]
+PARTS = ["student", "ingest", "explanations", "refuters"]
 
 
 def main() -> None:

@@ -16,7 +16,8 @@ from glassward.attribution.regression import with_intercept
 BOOSTED, BOOSTED_DEPTH, RATE = 40, 3, 0.1
 FOREST, FOREST_DEPTH = 10, 4
 BOOSTED_SHARE = 10 / 11
-BINS, LEAST_LEAF = 16, 10
+BINS = 16  # times 2**FOREST_DEPTH, at most 256: a node and a bin share one byte
+LEAST_LEAF = 5  # in rows of the mean weight
 
 
 class Blend(RegressorMixin, BaseEstimator):
@@ -43,9 +44,10 @@ def _binned(x: Any, cuts: Any) -> Any:
     """`(feature, row)`: how many cuts each value reaches."""
     bins = np.zeros((x.shape[1], len(x)), np.uint8)
     for feature in range(x.shape[1]):
+        values, own = x[:, feature].copy(), bins[feature]
         for cut in cuts[feature]:
             for row in range(len(x)):
-                bins[feature, row] += x[row, feature] >= cut
+                own[row] += values[row] >= cut
     return bins
 
 
@@ -56,77 +58,83 @@ def _grow(bins: Any, target: Any, weight: Any) -> Any:
     split_on = np.zeros((BOOSTED + FOREST, width), np.uint32)
     split_above = np.full((BOOSTED + FOREST, width), BINS, np.uint8)  # BINS sends every row left
     leaves = np.zeros((BOOSTED + FOREST, 2 * width))
-    sums = np.empty((width, features, BINS, 3))  # of weight × target, of weight, of rows
-    left, times, node = target.copy(), np.ones(rows), np.empty(rows, np.uint32)
-    np.random.seed(0)
+    # A row's weighted target and its weight are one complex number, so a cell takes one addition.
+    sums = np.empty((features, width * BINS), np.complex128)
+    pairs, left = np.empty(rows, np.complex128), target.copy()
+    node, spare = np.empty(rows, np.uint8), np.empty(rows, np.uint8)
+    chosen, levels, state = np.empty(rows, np.uint32), np.empty_like(bins), np.uint64(0)
     for tree in range(BOOSTED + FOREST):
         boosted = tree < BOOSTED
+        # Each tree learns from a random half of the rows, which varies as a bootstrap does.
+        count, wanted = 0, left if boosted else target
         for row in range(rows):
-            node[row] = 1
-            if not boosted:
-                left[row], times[row] = target[row], np.random.poisson(1.0)
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            chosen[count], pairs[count] = row, complex(weight[row] * wanted[row], weight[row])
+            count += 1 if state >> np.uint64(63) else 0
+        for feature in range(features):
+            for at in range(count):
+                levels[feature, at] = bins[feature, chosen[at]]
+        node[:] = 1
         for depth in range(BOOSTED_DEPTH if boosted else FOREST_DEPTH):
-            sums[2**depth : 2 ** (depth + 1)] = 0
-            for row in range(rows):
-                at, count = node[row], times[row]
-                mass = weight[row] * count
-                pull = mass * left[row]
-                for feature in range(features):
-                    level = bins[feature, row]
-                    sums[at, feature, level, 0] += pull
-                    sums[at, feature, level, 1] += mass
-                    sums[at, feature, level, 2] += count
+            for at in range(count):
+                spare[at] = node[chosen[at]] * BINS
+            for feature in range(features):
+                cells, own = sums[feature], levels[feature]
+                cells[BINS << depth : 2 * BINS << depth] = 0
+                for at in range(count):
+                    cells[np.uint8(spare[at] + own[at])] += pairs[at]
             for at in range(2**depth, 2 ** (depth + 1)):
-                split_on[tree, at], split_above[tree, at], low, high = _best_split(sums[at])
+                split_on[tree, at], split_above[tree, at], low, high = _best_split(sums, at * BINS)
                 leaves[tree, 2 * at], leaves[tree, 2 * at + 1] = low, high
-            for row in range(rows):
-                at = node[row]
-                node[row] = 2 * at + (bins[split_on[tree, at], row] > split_above[tree, at])
+            _descend(bins, split_on[tree], split_above[tree], depth, node, spare)
         if boosted:
             for row in range(rows):
                 left[row] -= RATE * leaves[tree, node[row]]
     return split_on, split_above, leaves
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _best_split(sums: Any) -> Any:
+@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+def _best_split(sums: Any, start: int) -> Any:
     """The feature, its last bin on the left, and the mean on each side."""
-    pull = mass = count = 0.0
+    whole = 0j
     for level in range(BINS):
-        pull, mass, count = (
-            pull + sums[0, level, 0],
-            mass + sums[0, level, 1],
-            count + sums[0, level, 2],
-        )
-    mean = pull / (mass + 1e-12)
-    best, found = pull * mean, (0, BINS, mean, mean)
+        whole += sums[0, start + level]
+    mean = whole.real / (whole.imag + 1e-12)
+    best, found = whole.real * mean, (0, BINS, mean, mean)
     for feature in range(len(sums)):
-        p = m = c = 0.0
+        below = 0j
         for level in range(BINS - 1):
-            p, m, c = (
-                p + sums[feature, level, 0],
-                m + sums[feature, level, 1],
-                c + sums[feature, level, 2],
-            )
-            if c >= LEAST_LEAF and count - c >= LEAST_LEAF:
-                low, high = p / m, (pull - p) / (mass - m)
-                gain = p * low + (pull - p) * high
+            below += sums[feature, start + level]
+            above = whole - below
+            if min(below.imag, above.imag) > LEAST_LEAF - 1e-6:
+                low, high = below.real / below.imag, above.real / above.imag
+                gain = below.real * low + above.real * high
                 if gain > best * (1 + 1e-9):  # of two equal splits the first wins, however rounded
                     best, found = gain, (feature, level, low, high)
     return found
 
 
 @njit(cache=True, nogil=True)
+def _descend(bins: Any, split_on: Any, split_above: Any, depth: int, node: Any, right: Any) -> None:
+    """Move each row to its child. A pass for each node has no look-ups, and so vectorises."""
+    right[:] = 0
+    for number in range(2**depth, 2 ** (depth + 1)):
+        own, at, above = bins[split_on[number]], np.uint8(number), split_above[number]
+        for row in range(len(node)):
+            right[row] |= (node[row] == at) & (own[row] > above)
+    for row in range(len(node)):
+        node[row] = 2 * node[row] + right[row]
+
+
+@njit(cache=True, nogil=True)
 def _walk(bins: Any, split_on: Any, split_above: Any, leaves: Any) -> Any:
     rows = bins.shape[1]
-    total, node = np.zeros(rows), np.empty(rows, np.uint32)
+    total, node, spare = np.zeros(rows), np.empty(rows, np.uint8), np.empty(rows, np.uint8)
     for tree in range(BOOSTED + FOREST):
         boosted = tree < BOOSTED
         node[:] = 1
-        for _ in range(BOOSTED_DEPTH if boosted else FOREST_DEPTH):
-            for row in range(rows):
-                at = node[row]
-                node[row] = 2 * at + (bins[split_on[tree, at], row] > split_above[tree, at])
+        for depth in range(BOOSTED_DEPTH if boosted else FOREST_DEPTH):
+            _descend(bins, split_on[tree], split_above[tree], depth, node, spare)
         share = BOOSTED_SHARE * RATE if boosted else (1 - BOOSTED_SHARE) / FOREST
         for row in range(rows):
             total[row] += share * leaves[tree, node[row]]

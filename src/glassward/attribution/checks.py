@@ -170,7 +170,7 @@ def conclude(
     margin = float(stdtrit(len(resampled) - 1, 0.975) * np.nanstd(resampled, ddof=1))
     if check.simulated:
         simulated, other = check.simulated
-        allowed = TOLERANCE * abs(simulated) + np.hypot(margin, other) + 1e-9
+        allowed = TOLERANCE * abs(simulated) + np.hypot(margin, other) + check.sample.rounding
         agrees = bool(abs(effect - simulated) <= allowed)
     estimate = Estimate(
         *check.key,
@@ -186,6 +186,6 @@ def conclude(
     )
     refutations = [
         Refutation(*check.key, refuter, effect, **vars(verdict))
-        for refuter, verdict in judge(effect, replicates).items()
+        for refuter, verdict in judge(effect, replicates, check.sample).items()
     ]
     return estimate, refutations, points

@@ -1,6 +1,6 @@
 """The graph of a table's inputs: causal-learn's stable PC skeleton, then directions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +11,7 @@ from glassward.attribution.columns import Column
 from glassward.attribution.independence import NAME
 from glassward.attribution.orientations import without_cycles
 from glassward.causal.orientation import Arcs, propagate
+from glassward.progress import bar
 
 _CLEARLY = 5  # how many times one p-value must exceed another to settle a triple
 
@@ -25,12 +26,18 @@ class _Informed:
         self.possible = (allowed | allowed.T).tolist()
         self.required = (required | required.T).tolist()
         self.alpha = alpha
+        self.advance: Callable[[float], None] = lambda amount: None
+        self._visited: set[tuple[int, int]] = set()
         self.parted: dict[tuple[int, int], int] = {}
 
     def __call__(self, x: int, y: int, given: Sequence[int]) -> float:
-        if not self.possible[x][y] or (x, y) in self.parted:
+        if (x, len(given)) not in self._visited:
+            self._visited.add((x, len(given)))
+            self.advance(1)
+        if not self.possible[x][y]:
             return 1.0
-        if self.required[x][y]:
+        # causal-learn tests on after a pair has parted, and one verdict is enough to remove it.
+        if self.required[x][y] or (x, y) in self.parted:
             return 0.0
         if (p := self.test(x, y, given)) > self.alpha:
             self.parted[x, y] = self.parted[y, x] = len(given)
@@ -42,9 +49,11 @@ def discover(columns: Sequence[Column], allowed: Arcs, required: Arcs, alpha: fl
     informed = _Informed(columns, allowed, required, alpha)
     # Each further condition multiplies the tests, which only a narrow table can afford.
     depth = 5 if len(columns) <= 15 else 3 if len(columns) <= 70 else 2
-    found = skeleton_discovery(
-        np.empty((0, len(columns))), alpha, informed, stable=True, show_progress=False, max_k=depth
-    )
+    with bar("testing independence", (depth + 1) * len(columns)) as informed.advance:
+        no_rows = np.empty((0, len(columns)))
+        found = skeleton_discovery(
+            no_rows, alpha, informed, stable=True, show_progress=False, max_k=depth
+        )
     arcs = (found.G.graph != 0) & allowed & ~required.T
     heads, unsure = _judge_triples(arcs, informed, depth)
     heads &= arcs & arcs.T

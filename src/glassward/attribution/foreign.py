@@ -49,11 +49,17 @@ def load_booster(path: Path) -> Any:
         ) from None
 
 
+def coded_columns(model: Any, features: Sequence[Feature]) -> list[str]:
+    """Those that an XGBoost model takes as categories, even if they are written as numbers."""
+    kinds = (_booster(model).feature_types or ()) if _is_xgboost(model) else ()
+    return [each.column for each, kind in zip(features, kinds, strict=False) if kind == "c"]
+
+
 def features_of(model: Any, sheet: Sheet, target: str, dropped: Sequence[str]) -> list[Feature]:
     """By the names that the model has kept, or else the table's other columns in their order."""
     names = getattr(model, "feature_names_in_", getattr(model, "feature_names", None))
     if names is not None:
-        features = [_feature(name, sheet) for name in names]
+        features = [_feature(str(name), sheet) for name in names]
         if target in {feature.column for feature in features}:
             raise InputError(f"The model reads {target!r}, which is the target. Check --target.")
         return features
@@ -105,7 +111,7 @@ class Foreign:
             outputs = expit(outputs) if outputs.shape[1] == 1 else softmax(outputs, axis=1)
         if not np.isfinite(outputs).all():
             raise InputError("The model returns missing or infinite values for some inputs.")
-        return 1 - outputs[:, -1] if self.target.flipped else outputs[:, -1]
+        return 1 - outputs[:, -1] if self._event_is_first else outputs[:, -1]
 
     def settled(self) -> Foreign:
         """In the first form of input that the model accepts for the table's own rows."""
@@ -147,8 +153,17 @@ class Foreign:
         return [note for note, holds in said.items() if holds]
 
     @property
+    def _event_is_first(self) -> bool:
+        """A classifier that was trained on words may have sorted them otherwise."""
+        classes = [str(each).casefold() for each in getattr(self.model, "classes_", ())]
+        event = self.target.cell.casefold()
+        return classes[0] == event if event in classes else self.target.flipped
+
+    @property
     def _gives_scores(self) -> bool:
         """A regressor of 0 and 1 may stray past them, and still means a probability."""
+        if _is_xgboost(self.model):
+            return "binary:logitraw" in _booster(self.model).save_config()
         return not hasattr(self.model, "predict") or hasattr(self.model, "decision_function")
 
     def _is_text(self, feature: Feature) -> bool:
@@ -178,9 +193,11 @@ class Foreign:
             {f.name if named else f.column: self._cells(f, values, rows) for f in self.features}
         )
         if _is_xgboost(model):
-            booster = model if _is_booster(model) else model.get_booster()
-            kinds = booster.feature_types or ["float"] * frame.shape[1]
+            kinds = _booster(model).feature_types or ["float"] * frame.shape[1]
             for name, kind in zip(frame, kinds, strict=True):
+                if kind == "c" and frame[name].dtype == float:
+                    codes = pd.Index(frame[name].dropna().unique(), dtype=int)
+                    frame[name] = pd.Categorical.from_codes(codes.get_indexer(frame[name]), codes)
                 # XGBoost would take a category's code for a number without a word.
                 frame[name] = frame[name].astype("category" if kind == "c" else float)
         with warnings.catch_warnings(action="ignore"):
@@ -221,6 +238,10 @@ def _is_instance(model: Any, module: str, kind: str) -> bool:
 
 def _is_booster(model: Any) -> bool:
     return _is_instance(model, "xgboost", "Booster")
+
+
+def _booster(model: Any) -> Any:
+    return model if _is_booster(model) else model.get_booster()
 
 
 def _is_xgboost(model: Any) -> bool:

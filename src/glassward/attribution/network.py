@@ -1,6 +1,7 @@
 """The default model: the paper's network of 12 and 8 units, beside its five baselines."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -26,7 +27,8 @@ from glassward.models.search import Trial
 
 NETWORK = "network"
 _HIDDEN = (12, 8)
-_MOST_EPOCHS, _PATIENCE = 150, 15
+_LEAST_EPOCHS, _MOST_EPOCHS, _PATIENCE = 25, 150, 12
+_AVERAGING = 0.75  # or the effects would carry the noise of the last few batches
 _MOST_KERNEL_ROWS = 3000  # an SVM's time grows with the square of its rows
 
 
@@ -39,7 +41,7 @@ class Recipe:
     """The precision of a normal prior on the weights."""
 
 
-_GRID = [Recipe(*each) for each in product((0.003, 0.015), (8, 24), (0.3, 6.0))]
+_GRID = [Recipe(*each) for each in product((0.003, 0.015), (8, 24), (1.0, 10.0))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +171,7 @@ class _Task:
             return _predict(model, self.x[self.order[fold :: self.folds]]), found
 
     def epochs(self, recipe: Recipe, rows: Rows, count: int) -> Iterator[Any]:
-        """The same network, after each further epoch."""
+        """The network after each epoch, with its weights averaged over the last few."""
         size = -(-len(rows) // recipe.batches)
         network = (MLPClassifier if self.binary else MLPRegressor)(
             hidden_layer_sizes=_HIDDEN,
@@ -179,14 +181,20 @@ class _Task:
             random_state=np.random.RandomState(self.seed),  # a number would repeat one shuffle
         )
         x, y, options = self.x[rows], self.y[rows], {"classes": [0.0, 1.0]} if self.binary else {}
+        averaged = None
         for _ in range(count):
-            yield network.partial_fit(x, y, **options)
-            options = {}
+            network.partial_fit(x, y, **({} if averaged else options))
+            earlier, averaged = averaged or network, copy(network)
+            for part in ("coefs_", "intercepts_"):
+                pairs = zip(getattr(earlier, part), getattr(network, part), strict=True)
+                setattr(averaged, part, [new + _AVERAGING * (old - new) for old, new in pairs])
+            yield averaged
 
     def _stopped(self, recipe: Recipe, inner: Rows, check: Rows) -> tuple[float, int]:
-        best = np.inf, 1
+        best = np.inf, _LEAST_EPOCHS
         for epoch, network in enumerate(self.epochs(recipe, inner, _MOST_EPOCHS), 1):
-            best = min(best, (self._loss(network, check), epoch))
+            if epoch >= _LEAST_EPOCHS:  # a few validation rows favour stopping far too soon
+                best = min(best, (self._loss(network, check), epoch))
             if epoch > best[1] + _PATIENCE:
                 break
         return best

@@ -25,6 +25,11 @@ class Sample:
     adjusters: Floats  # (row, term)
     outcome: Floats  # (row,)
 
+    @property
+    def rounding(self) -> float:
+        """What arithmetic leaves of the effect of an input that is ignored."""
+        return 1e-6 * float(self.outcome.std()) + 1e-12
+
     @cached_property
     def dummy(self) -> tuple[Floats, float]:
         """A dummy outcome's mean and noise. It follows the adjusters, and never the treatment.
@@ -86,7 +91,7 @@ def replicate(estimator: Estimator, sample: Sample, count: int, seed: int) -> di
     }
 
 
-def judge(estimate: float, replicates: Mapping[str, Floats]) -> dict[str, Verdict]:
+def judge(estimate: float, replicates: Mapping[str, Floats], sample: Sample) -> dict[str, Verdict]:
     """A refuter passes within 10% of the estimate, or if its replicates' spread explains the gap.
 
     A share of the estimate means nothing near zero, hence the second way.
@@ -99,12 +104,12 @@ def judge(estimate: float, replicates: Mapping[str, Floats]) -> dict[str, Verdic
             continue
         nothing = name in _EXPECT_NOTHING
         gap = abs(float(values.mean()) - (0 if nothing else estimate))
-        gap = 0.0 if gap < 1e-9 else gap  # what rounding leaves of an input that is ignored
+        gap = 0.0 if gap <= sample.rounding else gap
         p = 2 * stdtr(len(values) - 1, -gap / max(values.std(ddof=1), 1e-300))
         # A noise column's replicates barely vary, so a gap within sampling error counts as none.
         allowed = max(TOLERANCE * abs(estimate), noise if name == "random_common_cause" else 0)
         low, high = np.quantile(values, [0.025, 0.975]).tolist()
-        error = gap if nothing else gap / max(abs(estimate), 1e-9)
+        error = gap if nothing else gap / max(abs(estimate), sample.rounding)
         passed = bool(gap <= allowed or p >= 0.05)
         verdicts[name] = Verdict(
             float(values.mean()), low, high, float(error), float(p), len(values), passed
@@ -123,4 +128,4 @@ def refute(
     >>> [name for name, v in refute(lambda s: slope(s) + 1, sample, 50).items() if not v.passed]
     ['placebo_treatment', 'dummy_outcome']
     """
-    return judge(estimator(sample), replicate(estimator, sample, replicates, seed))
+    return judge(estimator(sample), replicate(estimator, sample, replicates, seed), sample)

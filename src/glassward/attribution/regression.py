@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from glassward.attribution.columns import Floats
 
@@ -53,6 +53,9 @@ def unexplained(design: Floats, targets: Floats) -> Floats:
 
 def chances(logits: Floats) -> Floats:
     """Of every category, from the logits of all but the first."""
+    if logits.shape[-1] == 1:
+        second = expit(logits)
+        return np.concatenate([1 - second, second], -1)
     return softmax(np.concatenate([np.zeros_like(logits[..., :1]), logits], -1), axis=-1)
 
 
@@ -63,7 +66,8 @@ def logit(design: Floats, indicators: Floats, ridge: float = _LOGIT_RIDGE) -> Fi
 
     def loss(coefficients: Floats) -> float:
         logits = design @ coefficients
-        spread = np.logaddexp(0, np.logaddexp.reduce(logits, axis=1)).sum()
+        top = logits.max(axis=1, initial=0)
+        spread = (top + np.log(np.exp(-top) + np.exp(logits - top[:, None]).sum(axis=1))).sum()
         return spread - (logits * indicators).sum() + penalty @ coefficients.ravel() ** 2 / 2
 
     coefficients = np.zeros((terms, outputs))

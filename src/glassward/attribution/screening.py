@@ -25,6 +25,8 @@ class Target:
     name: str
     event: str | None
     """For a binary target, the value whose probability is the model's output."""
+    cell: str = ""
+    """The event as the table spells it."""
     flipped: bool = False
     """Whether that is the first of the two values in order, and so a classifier's class 0."""
 
@@ -69,10 +71,10 @@ def target_of(sheet: Sheet, name: str, positive: str | None) -> Target:
     shown = [column.show(level) for level in column.levels]
     cells = [str(sheet.stored[name][column.values == level].iloc[0]) for level in column.levels]
     if positive is None:
-        return Target(name, shown[1])
+        return Target(name, shown[1], cells[1])
     for at, spellings in enumerate(zip(shown, cells, strict=True)):
         if positive.casefold() in map(str.casefold, spellings):
-            return Target(name, shown[at], flipped=at == 0)
+            return Target(name, shown[at], cells[at], flipped=at == 0)
     raise InputError(f"--positive: {name!r} is never {positive!r}. {suggest(positive, shown)}")
 
 

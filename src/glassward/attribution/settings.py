@@ -7,13 +7,14 @@ from pydantic import Field
 from glassward.settings import Settings
 
 
+_DRAWS = "Redraws of the fitted mechanisms behind each interval."
+
+
 class AuditSettings(Settings):
     max_rows: int = Field(
         20_000, ge=50, le=200_000, description="Beyond this many rows, a random sample is used."
     )
-    draws: int = Field(
-        50, ge=10, le=1000, description="Redraws of the fitted mechanisms behind each interval."
-    )
+    draws: int = Field(50, ge=10, le=1000, description=_DRAWS)
     replicates: int = Field(
         1000, ge=20, le=10_000, description="Of each refuter, for each linear estimate."
     )
@@ -52,6 +53,7 @@ class StudyAuditSettings(AuditSettings):
     max_rows: int = Field(
         1000, ge=50, le=20_000, description="How many held-out patients are used, at most."
     )
+    draws: int = Field(30, ge=10, le=1000, description=_DRAWS)
     learner_replicates: int | None = Field(
         None,
         ge=20,

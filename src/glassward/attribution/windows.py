@@ -41,8 +41,8 @@ class Windows:
             # A treatment is given in the window or not, whatever its share of the hours.
             wanted = ("max" if describe(name).kind == "flag" else "mean", *_LEVELS)
             for at in _places(spec, name, wanted)[:1]:
-                # As the decimals that were charted, which float32 holds only nearly.
-                column = Column(name, features[:, at].astype(str).astype(float))
+                # To four digits, since the report shows these values.
+                column = Column(name, np.char.mod("%.4g", features[:, at]).astype(float))
                 if len(column.seen) >= 3 * SMALLEST_COUNT and column.varies:
                     columns.append(column)
         return Windows(risk, features, spec, columns)

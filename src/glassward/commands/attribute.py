@@ -91,6 +91,7 @@ def attribute(
     if isinstance(model, str | PathLike):
         model = foreign.load_booster(local_path(model))
     features = None if model is None else foreign.features_of(model, sheet, outcome.name, dropped)
+    sheet = sheet.with_categories(foreign.coded_columns(model, features or ()))
     read = [feature.column for feature in features] if features else None
     prepared = prepare(sheet, outcome, dropped, read, settings)
     audited = None

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 from matplotlib.figure import Figure
 
+from glassward.attribution.results import Audit
 from glassward.cohort.flow import Flow
 from glassward.evaluation.consistency import ccs
 from glassward.evaluation.metrics import alarms
@@ -17,7 +18,7 @@ from glassward.evaluation.results import Evaluation
 from glassward.explaining.effects import EffectPoint
 from glassward.features.population import Contrast, Population
 from glassward.output import write_records, write_table
-from glassward.report import curves, sentences, tables, tripod
+from glassward.report import attribution, attribution_tables, curves, sentences, tables, tripod
 from glassward.report.cohort import draw_flow
 from glassward.report.drawing import render
 from glassward.report.findings import Findings
@@ -42,7 +43,7 @@ _LIBRARIES = (
 )
 
 
-def write_report(found: Findings, out: Path) -> None:
+def write_report(found: Findings, audit: Audit | None, out: Path) -> None:
     graph, judged = found.graph, found.evaluation
     shares = {name: judged.importance[name] for name in ("teacher", "student")}
     shares["graph"] = dict(zip(graph.variables, graph.node_strength().tolist(), strict=True))
@@ -60,6 +61,9 @@ def write_report(found: Findings, out: Path) -> None:
         drawings["interaction-pairs"] = partial(draw_pairs, *parts)
     if "deletion" in ranked:
         drawings["deletion"] = partial(draw_deletion, ranked["deletion"])
+    if audit:
+        drawings |= attribution.drawings(audit, "risk")
+        attribution.write_tables(audit, out / "attribution")
     card = PrintedCard.of(found.scorecard, found.spec, judged.thresholds["scorecard"])
     about: dict[str, Any] = vars(found) | {"card": card, "limits": sentences.limits(found)}
     shown: dict[str, Any] = {
@@ -88,6 +92,8 @@ def write_report(found: Findings, out: Path) -> None:
         **about,
         figures=_figures(drawings, out),
         shown=shown,
+        audit=audit,
+        audited=attribution_tables,
         ccs_floor=ccs("equal", dict.fromkeys(graph.variables, 1.0), graph).value,
         graph_gain=sum(shares["student"].get(name, 0) for name in graph.variables),
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 from glassward.output import publish, replacing, write_records
 from glassward.study.resume import Run, Timing
 from glassward.study.stages.analyses import ANALYSES
+from glassward.study.stages.attribution import ATTRIBUTION
 from glassward.study.stages.binning import BINNING
 from glassward.study.stages.cohort import COHORT
 from glassward.study.stages.comparators import COMPARATORS
@@ -38,6 +39,7 @@ STAGES = (
     ANALYSES,
     RULES,
     PORTRAIT,
+    ATTRIBUTION,
     REPORT,
     MODEL,
 )

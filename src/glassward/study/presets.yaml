@@ -26,6 +26,7 @@ quick:
   interaction: {members: 2, max_nodes: 32, max_steps: 120, max_rows: 10000, ebm_rounds: 50}
   xgboost: {trials: 3, n_estimators: 300, learning_rate: 0.08}
   evaluation: {bootstraps: 200}
+  attribution: {max_rows: 300, draws: 20, replicates: 200, learner: false}
 
 paper:
   features:
@@ -86,3 +87,4 @@ paper:
     search_trees: 200
     calibrate: false
     refit: false
+  attribution: {headline: learner, taylor: true}

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, SerializeAsAny, field_validator, model_validator
 
+from glassward.attribution.settings import StudyAuditSettings
 from glassward.causal.settings import GraphSettings
 from glassward.cohort.settings import CohortSettings, OutcomeSettings, SplitSettings
 from glassward.errors import suggest
@@ -61,6 +62,9 @@ class Study(Settings):
     )
     evaluation: EvaluationSettings = Field(
         default_factory=EvaluationSettings, description="Intervals, comparators and repeats."
+    )
+    attribution: StudyAuditSettings = Field(
+        default_factory=StudyAuditSettings, description="The causal audit of the student."
     )
 
     @field_validator("source", mode="before")

@@ -37,7 +37,6 @@ def _one_hour_each(split: int, share: float, samples: Columns) -> NDArray[np.boo
 def _work(run: Run, out: Path) -> None:
     from glassward.attribution import windows
     from glassward.attribution.audit import audit
-    from glassward.report.attribution import write_tables
 
     study, buckets, learned = run.study, cohort.buckets(run), graph.result(run)
     settings, split = study.attribution, judged_split(study)
@@ -48,7 +47,8 @@ def _work(run: Run, out: Path) -> None:
     model = windows.Windows.of(trees.forest.risk, features, buckets.spec, learned)
     if not (names := [column.name for column in model.columns]):
         return
-    if study.analyses != "all" and not settings.learner_replicates:
+    brief = study.analyses != "all" and not settings.learner_replicates
+    if brief:
         settings = settings.model_copy(update={"learner_replicates": _FEW_REPLICATES})
     arcs, prior = windows.flattened(learned, names)
     found = audit(
@@ -59,17 +59,10 @@ def _work(run: Run, out: Path) -> None:
         expected=windows.expected_signs(names),
         settings=settings,
         seed=study.seed,
-        # Linear refuters alone are done before Tune would have started.
-        spread=run.cluster.trials if settings.learner else Loop().map,
+        # So few refits are done before Tune would have started its processes.
+        spread=Loop().map if brief or not settings.learner else run.cluster.trials,
     )
     records.save(out / "audit.json", found)
-    write_tables(found, out / "public" / "attribution")
 
 
-ATTRIBUTION = Stage(
-    "attribution",
-    _work,
-    (STUDENT,),
-    ("attribution", "analyses"),
-    ("attribution", "report/attribution.py"),
-)
+ATTRIBUTION = Stage("attribution", _work, (STUDENT,), ("attribution", "analyses"), ("attribution",))

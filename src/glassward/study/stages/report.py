@@ -9,6 +9,7 @@ from glassward.study.resume import Run, Stage
 from glassward.study.schema import Study
 from glassward.study.stages import (
     analyses,
+    attribution,
     cohort,
     evaluation,
     features,
@@ -19,6 +20,7 @@ from glassward.study.stages import (
     scorecard,
 )
 from glassward.study.stages.analyses import ANALYSES
+from glassward.study.stages.attribution import ATTRIBUTION
 from glassward.study.stages.portrait import PORTRAIT
 from glassward.study.stages.rules import RULES
 from glassward.study.stages.student import STUDENT
@@ -49,10 +51,16 @@ def findings(run: Run) -> Findings:
 def _work(run: Run, out: Path) -> None:
     from glassward.report.page import write_report
 
-    write_report(findings(run), out / "public")
+    write_report(findings(run), attribution.result(run), out / "public")
     (out / "public" / "study.yaml").write_text(
         yaml_text.dump(run.study.section()), encoding="utf-8"
     )
 
 
-REPORT = Stage("report", _work, (ANALYSES, RULES, PORTRAIT), tuple(Study.model_fields), ("report",))
+REPORT = Stage(
+    "report",
+    _work,
+    (ANALYSES, RULES, PORTRAIT, ATTRIBUTION),
+    tuple(Study.model_fields),
+    ("report",),
+)
