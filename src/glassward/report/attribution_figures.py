@@ -58,12 +58,15 @@ def draw_links(found: Audit) -> Figure:
         axes.text(1.07 * x, 1.07 * y, short(name, 22), ha=side, va="center", **words)
     for link in found.graph:
         undirected = link.origin == "undirected"
+        # Edges bow inwards, short ones most, or those between neighbours would hide behind them.
+        apart = (angles[link.effect] - angles[link.cause] + np.pi) % (2 * np.pi) - np.pi
+        bow = -np.sign(apart) * min(0.08 + 0.1 / abs(apart), 0.9)
         arrow = FancyArrowPatch(
             place[link.cause],
             place[link.effect],
             arrowstyle="-" if undirected else "-|>",
             linestyle="--" if undirected else "-",
-            connectionstyle="arc3,rad=0.1",
+            connectionstyle=f"arc3,rad={bow}",
             color=RAISES if link.strength > 0 else LOWERS,
             linewidth=0.7 + 2.5 * abs(link.strength),
             **dict[str, Any](mutation_scale=13, shrinkA=6, shrinkB=6, alpha=0.85),
