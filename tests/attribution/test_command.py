@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from attribution.worlds import LINEAR
-from builders import InProcess, command
+from builders import TINY, InProcess, command, run_without_ray
 from sklearn.linear_model import LinearRegression
 
 import glassward
@@ -95,3 +95,20 @@ def test_sachs(real_data, tmp_path):
     found = {frozenset((edge.cause, edge.effect)) for edge in result.audit.graph}
     assert (len(found), len(wanted), len(found & wanted)) == (18, 17, 7)  # as the docs say
     assert result.audit.units[0].variable == "akt"
+
+
+@pytest.mark.slow
+def test_a_study_audits_its_student(tmp_path):
+    data = glassward.simulate(1500, tmp_path / "data", seed=3)
+    study = TINY | {
+        "source": {"layout": "tables"},
+        "cohort": {"predict_at": 24},
+        "outcome": {"builtin": "mortality"},
+        "attribution": {"learner": True, "taylor": True},
+    }
+    run = run_without_ray(study, data, tmp_path / "run").folder
+    units = pd.read_csv(run / "attribution/units.csv", index_col="variable")
+    assert set(pd.read_csv(run / "graph.csv")["cause"]) <= set(units.index)
+    assert units.loc["lactate", "verdict"] == "agrees"
+    assert "learner_equal_width" in set(pd.read_csv(run / "attribution/estimates.csv")["estimator"])
+    assert 'id="attribution"' in (run / "report.html").read_text()

@@ -6,7 +6,6 @@ from pydantic import Field
 
 from glassward.settings import Settings
 
-
 _DRAWS = "Redraws of the fitted mechanisms behind each interval."
 
 
