@@ -27,8 +27,8 @@ class Sample:
 
     @property
     def rounding(self) -> float:
-        """What arithmetic leaves of the effect of an input that is ignored."""
-        return 1e-6 * float(self.outcome.std()) + 1e-12
+        """What arithmetic and ridge penalties leave of an effect that is exactly zero."""
+        return 1e-3 * float(self.outcome.std()) + 1e-12 * (1 + abs(float(self.outcome.mean())))
 
     @cached_property
     def dummy(self) -> tuple[Floats, float]:
@@ -36,8 +36,9 @@ class Sample:
 
         Pure noise would pass an estimator that forgets to adjust.
         """
-        rest = unexplained(with_intercept(self.adjusters), self.outcome[:, None])[:, 0]
-        return self.outcome - rest, float(rest.std())
+        centred = self.outcome[:, None] - self.outcome.mean()
+        rest = unexplained(with_intercept(self.adjusters), centred)[:, 0]
+        return centred[:, 0] - rest, float(rest.std())
 
 
 Estimator = Callable[[Sample], float]
