@@ -87,5 +87,9 @@ class InProcess(Cluster):
 
 
 def run_without_ray(*arguments):
-    with patch("glassward.commands.run.Cluster", InProcess):
+    """Also without the figures' PDF and PNG copies, which take longer than tiny models."""
+    with (
+        patch("glassward.commands.run.Cluster", InProcess),
+        patch("glassward.report.drawing._save_copies"),
+    ):
         return glassward.run(*arguments)

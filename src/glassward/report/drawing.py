@@ -30,7 +30,11 @@ def render(draw: Callable[[], Figure], folder: Path, name: str) -> str:
     with matplotlib.rc_context(_STYLE):
         figure = draw()
         figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
-        figure.set_layout_engine("none")  # laying it out once is enough
-        figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
-        figure.savefig(folder / f"{name}.png", dpi=300, pil_kwargs={"compress_level": 1})
+        _save_copies(figure, folder, name)
     return "data:image/svg+xml;base64," + b64encode((folder / f"{name}.svg").read_bytes()).decode()
+
+
+def _save_copies(figure: Figure, folder: Path, name: str) -> None:
+    figure.set_layout_engine("none")  # laying it out once is enough
+    figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+    figure.savefig(folder / f"{name}.png", dpi=300, pil_kwargs={"compress_level": 1})

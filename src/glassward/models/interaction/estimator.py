@@ -40,8 +40,8 @@ class InteractionGraph(BinaryClassifier):
         attention: str = "gatv2",
         messages: str = "products",
         max_steps: int = 1200,
-        learning_rate: float = 0.02,
-        node_penalty: float = 7.5,
+        learning_rate: float = 0.015,
+        node_penalty: float = 3.6,
         pair_penalty: float = 6,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
