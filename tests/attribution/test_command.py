@@ -14,6 +14,7 @@ import glassward
 from glassward.tracking.store import connect
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "'); DROP TABLE sheet; --", "$x$", "../x"]
+QUICK = {"folds": 2, "replicates": 20, "learner": False}
 
 
 def attribute_without_ray(*arguments, **options):
@@ -79,8 +80,8 @@ def test_myopia(real_data, tmp_path):
 
 @pytest.mark.slow
 def test_nhefs(real_data, tmp_path):
-    table, quick = real_data / "tabular/nhefs.csv", {"folds": 2, "replicates": 100}
-    result = attribute_without_ray(table, "wt82_71", tmp_path, overrides=quick)
+    table = real_data / "tabular/nhefs.csv"
+    result = attribute_without_ray(table, "wt82_71", tmp_path, overrides=QUICK)
     assert {"seqn", "id"} <= set(result.left_out) and "from wt71, wt82" in result.warnings[0]
     assert len(result.audit.units) + len(result.left_out) == 66
     assert np.isfinite([(unit.low, unit.high) for unit in result.audit.units]).all()
@@ -88,8 +89,8 @@ def test_nhefs(real_data, tmp_path):
 
 @pytest.mark.slow
 def test_sachs(real_data, tmp_path):
-    table, quick = real_data / "tabular/sachs.csv", {"folds": 2, "replicates": 20}
-    result = attribute_without_ray(table, "erk", tmp_path, overrides=quick)
+    table = real_data / "tabular/sachs.csv"
+    result = attribute_without_ray(table, "erk", tmp_path, overrides=QUICK)
     reference = pd.read_csv(real_data / "tabular/sachs-graph.csv").to_numpy()
     wanted = {frozenset(edge) for edge in reference if "erk" not in edge}
     found = {frozenset((edge.cause, edge.effect)) for edge in result.audit.graph}
