@@ -63,6 +63,22 @@ class Trained:
     chosen: dict[str, float]
 
 
+def doubts(scores: Sequence[Score], folds: int) -> list[str]:
+    """A network that has learned only noise still has effects, with narrow intervals.
+
+    >>> [len(doubts([Score("network", "auroc", auroc, 0.05)], 5)) for auroc in (0.52, 0.8)]
+    [1, 0]
+    """
+    chance = {"auroc": 0.5, "r2": 0.0}
+    return [
+        f"The network predicts no better than chance ({each.metric} {each.value:.2f} under "
+        "cross-validation), so its effects say nothing about the outcome."
+        for each in scores
+        if each.model == NETWORK
+        and each.value - 2 * each.sd / folds**0.5 <= chance.get(each.metric, -np.inf)
+    ]
+
+
 def encode(columns: Sequence[Column], values: Floats) -> Floats:
     """A missing value is filled, and flagged if enough rows lack it to learn from."""
     blocks = []

@@ -35,6 +35,7 @@ class Audited:
     name: str
     model: Model
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
     chosen: dict[str, float] = field(default_factory=dict)
@@ -115,8 +116,9 @@ def attribute(
             spread=cluster.trials,
         )
         notes = prepared.notes + audited.notes + _unused(background, prepared)
+        warnings = prepared.warnings + audited.warnings
         result = AttributionResult(
-            out, outcome.output, found, audited.scores, prepared.left_out, notes, prepared.warnings
+            out, outcome.output, found, audited.scores, prepared.left_out, notes, warnings
         )
         console.print("report ...", style="bold")
         _write(result, audited, prepared, settings, background.graph is None, drafts)
@@ -156,12 +158,15 @@ def _read(table: Any, target: str, decimal: DecimalMark | None, encoding: str | 
 def _trained(
     prepared: Prepared, target: Target, settings: TableSettings, cluster: Cluster
 ) -> Audited:
-    from glassward.attribution.network import train
+    from glassward.attribution.network import doubts, train
 
     console.print("network and baselines ...", style="bold")
     values, binary = target.values(prepared.sheet), target.event is not None
     done = train(prepared.columns, values, binary, settings.folds, settings.seed, cluster.trials)
-    return Audited("a small network", done.network, [], done.scores, done.trials, done.chosen)
+    warnings = doubts(done.scores, settings.folds)
+    return Audited(
+        "a small network", done.network, [], warnings, done.scores, done.trials, done.chosen
+    )
 
 
 def _unused(background: Background, prepared: Prepared) -> list[str]:
