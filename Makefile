@@ -4,14 +4,18 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
 .PHONY: setup setup-bench demo lint test test-slow bench bench-rules
 
-setup: .venv/.installed
+setup: .venv/.compiled
 
-setup-bench: .venv/.installed-bench .venv/dowhy
+setup-bench: setup .venv/.installed-bench .venv/dowhy
 
+# pip would compile the libraries on one core, and their own tests too.
 .venv/.installed: pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv --clear .venv
-	$(PIP) --editable '.[test]'
-	$(BIN)/python -m compileall -q src
+	$(PIP) --no-compile --editable '.[test]'
+	-$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests?/' .venv/lib src
+	touch $@
+
+.venv/.compiled: .venv/.installed
 	$(BIN)/python -m glassward.compile_kernels
 	touch $@
 
@@ -27,17 +31,18 @@ setup-bench: .venv/.installed-bench .venv/dowhy
 demo: setup
 	$(BIN)/glassward demo
 
-lint: setup
+lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
-	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+test:
+	$(MAKE) --jobs 2 setup lint
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-slow: setup .venv/dowhy
-	$(BIN)/pytest -m slow --durations=10
+	$(BIN)/pytest -m slow --durations=10 --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 bench: setup-bench
 	$(BIN)/python -m benchmarks $(ONLY)

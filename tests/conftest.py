@@ -20,6 +20,8 @@ def private_records(tmp_path_factory):
             "MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path_factory.mktemp('mlflow')}/runs.db"
         )
         patch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+        # Else Ray's workers wait for the other test process to finish.
+        patch.setenv("RAY_worker_niceness", "0")
         patch.delenv("RAY_ADDRESS", raising=False)
         yield
 
@@ -30,3 +32,8 @@ def run_in_process():
     from builders import run_without_ray
 
     return run_without_ray
+
+
+def pytest_collection_modifyitems(items):
+    """Whole studies take longest, so they start first and the rest fills in beside them."""
+    items.sort(key=lambda item: item.path.parent.name != "study")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from glassward.attribution.blend import Blend
 from glassward.causal.graph import Graph
 from glassward.explaining.carrying import Carrier
 from glassward.explaining.paths import Paths
@@ -23,6 +24,7 @@ def compile_kernels() -> None:
     forest = grow_forest(binned, hours % 2, TreeSettings(n_estimators=2))
     forest.staged_risks(binned, [2])
     tree_shapley(Paths.of(forest), x, forest.n_trees)
+    Blend().fit(x, hours / 40).predict(x)
     Carrier(spec, Graph(("x",), ())).carry(values, values[None], np.zeros((1, 1), bool))
 
 

@@ -12,4 +12,5 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         defer_build=True,
+        validate_default=True,  # or a default of 6 and a file's 6.0 would key different stages
     )

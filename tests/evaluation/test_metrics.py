@@ -63,7 +63,7 @@ def test_the_calibration_line_equals_logistic_regression(slope, shift):
     x = rng.normal(-2, 1.5, 20_000)
     label = rng.random(len(x)) < expit(slope * x + shift)
     found = observed(Scored(label, expit(x)))
-    fitted = LogisticRegression(alpha=0, tol=1e-10).fit(x[:, None], label)
+    fitted = LogisticRegression(C=1e12, tol=1e-10).fit(x[:, None], label)
     assert found["calibration_slope"] == pytest.approx(fitted.coef_.item(), rel=2e-3)
     in_the_large = brentq(lambda a: expit(x + a).sum() - label.sum(), -9, 9)
     assert found["calibration_intercept"] == pytest.approx(in_the_large, abs=1e-3)
@@ -159,7 +159,7 @@ def test_curves_lie_on_the_exact_ones_and_show_no_single_row():
 def test_recalibration_equals_logistic_regression():
     label, risk = cohort(3, 2000)
     log_odds = 2 * np.log(risk.clip(1e-3) / (1 - risk)) + 1
-    fitted = LogisticRegression(alpha=0, tol=1e-10).fit(log_odds[:, None], label)
+    fitted = LogisticRegression(C=1e12, tol=1e-10).fit(log_odds[:, None], label)
     line = fit_line(log_odds, label, np.ones(len(label)))
     assert line == pytest.approx((fitted.coef_[0, 0], fitted.intercept_[0]), abs=1e-4)
 

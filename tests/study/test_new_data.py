@@ -107,6 +107,7 @@ def test_validation_repeats_the_runs_test_even_under_the_training_stays_ids(
         "teacher",
         "network",
         "xgboost",
+        "interaction",
         "scorecard",
     }
     np.testing.assert_allclose(ours, metrics_of(run)[ours.index], atol=1e-5)

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from glassward import records
 from glassward.attribution.results import Audit
 from glassward.cluster.workers import Loop
-from glassward.cohort.sampling import some_patients
+from glassward.cohort.sampling import one_row_each
 from glassward.cohort.splits import SPLITS, VALIDATION
-from glassward.hashing import mix
 from glassward.parquet import Columns
 from glassward.study.resume import Run, Stage
 from glassward.study.stages import cohort, graph, student
@@ -29,9 +28,7 @@ def result(run: Run) -> Audit | None:
 
 def _one_hour_each(split: int, share: float, samples: Columns) -> NDArray[np.bool_]:
     """A row for each patient, since the intervals take rows to be independent."""
-    shuffled, chosen = np.argsort(mix(samples["key"], 6)), np.zeros(len(samples["key"]), bool)
-    chosen[shuffled[np.unique(samples["patient_key"][shuffled], return_index=True)[1]]] = True
-    return chosen & (samples["split"] == split) & some_patients(samples["patient_key"], share)
+    return np.isin(np.arange(len(samples["key"])), one_row_each(samples, split, share))
 
 
 def _work(run: Run, out: Path) -> None:

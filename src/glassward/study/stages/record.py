@@ -1,6 +1,5 @@
 """The run in MLflow."""
 
-import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,11 +19,11 @@ _SHARED = (GRAPH, EVALUATION, ANALYSES, MODEL, REPORT)
 
 
 def _work(run: Run, out: Path) -> None:
-    from glassward.tracking.record import StudyRecord, record_study
+    from glassward.tracking.record import StudyRecord, metric_name, record_study
 
     judged, fitted = evaluation.result(run), [Fitted.load(run[stage]) for stage in MODEL_STAGES]
     metrics = {
-        re.sub(r"[^\w-]", "_", f"{each.model[:100]}_{each.metric}{ending}"): value
+        metric_name(each.model, each.metric + ending): value
         for each in judged.estimates
         for ending, value in (("", each.value), ("_low", each.low), ("_high", each.high))
     }
