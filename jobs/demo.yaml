@@ -11,3 +11,5 @@ graph:
   forbidden:
     # Within one block, the dose mostly answers the pressure.
     - {cause: vasopressor, effect: map, lag_hours: 0}
+teacher:
+  max_steps: 80

@@ -6,7 +6,7 @@ from glassward.commands.run import RunResult, run
 from glassward.output import claim, local_path
 from glassward.simulator.writing import simulate
 
-_STAYS = 3000
+_STAYS = 2400
 
 
 def demo(out: str | Path = "runs/demo") -> RunResult:

@@ -12,7 +12,8 @@ _RANKS = {
     "nodes": (
         "The leading variables",
         "Size is the mean absolute log-odds that a variable adds for {split} patients, with half "
-        "of each of its pairs; own leaves the pairs out. Attention is the paper's importance.",
+        "of each of its pairs; own leaves the pairs out. Attention is the paper's importance; "
+        "outside the paper preset it stays nearly even, and says little.",
     ),
     "pairs": (
         "The leading interactions",
@@ -80,8 +81,10 @@ def tables(results: dict[str, list[Row]], split: str, tested: bool) -> Iterator[
         for name, (title, note) in _RANKS.items():
             own = [row for row in results[name] if row["model"] == model]
             rows = [{key: each for key, each in row.items() if key != "model"} for row in own]
-            note = note.format(split=split) if model == "interaction" else "The same measures."
-            yield Analysis(f"{model}-{name}", f"{title}: {model}", note, rows, SECTION, _SHOWN)
+            if model != "interaction":
+                title, note = f"{title} of {model}", "The same measures."
+            note = note.format(split=split)
+            yield Analysis(f"{model}-{name}", title, note, rows, SECTION, _SHOWN)
     if not tested:
         return
     for name, (title, note) in _TESTS.items():

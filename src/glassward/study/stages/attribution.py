@@ -53,7 +53,8 @@ def _work(run: Run, out: Path) -> None:
         model,
         arcs,
         prior=prior,
-        expected=windows.expected_signs(names),
+        # A bad sign can lengthen a stay or, through death, shorten it.
+        expected={} if study.outcome.long_after else windows.expected_signs(names),
         settings=settings,
         seed=study.seed,
         # So few refits are done before Tune would have started its processes.
