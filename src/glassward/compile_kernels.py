@@ -24,7 +24,7 @@ def compile_kernels() -> None:
     forest = grow_forest(binned, hours % 2, TreeSettings(n_estimators=2))
     forest.staged_risks(binned, [2])
     tree_shapley(Paths.of(forest), x, forest.n_trees)
-    Blend().fit(x, hours / 40).predict(x)
+    Blend().fit(x.astype(np.float64), hours / 40).predict(x.astype(np.float64))
     Carrier(spec, Graph(("x",), ())).carry(values, values[None], np.zeros((1, 1), bool))
 
 
