@@ -7,9 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from builders import random_batch
 from scipy.special import expit
 
 import glassward
+from glassward.features.batch import Batch
+from glassward.features.grid import Grid
+from glassward.models.folder import load_model
 
 
 @pytest.fixture(scope="module", params=sorted(Path(__file__).parents[1].glob("stored/*.tar.xz")))
@@ -37,3 +41,14 @@ def test_the_study_file(run):
             if isinstance(section, dict)
             else section == loaded[name]
         )
+
+
+@pytest.mark.parametrize("archive", sorted(Path(__file__).parents[1].glob("stored/models/*")))
+def test_the_kinds_of_model_that_the_stored_run_lacks(archive, tmp_path):
+    shutil.unpack_archive(archive, tmp_path)
+    with np.load(tmp_path / "grid.npz") as saved:
+        grid = Grid(np.arange(15), saved["offsets"], saved["values"], saved["statics"])
+        batch = Batch(grid, saved["stay"], saved["hour"], random_batch(0, [1]).spec)
+    for stem, risks in pd.read_csv(tmp_path / "risks.csv").items():
+        model = load_model(stem.partition("-")[0], tmp_path, stem)
+        np.testing.assert_allclose(model.risk(batch), risks, atol=1e-5)

@@ -60,7 +60,7 @@ class InteractionGraph(BinaryClassifier):
         """Fit to two classes or to soft labels. Each member stops on a fold that it holds out."""
         import torch
 
-        x, labels = validate_data(self, X, y, ensure_min_samples=2 * _LEAST_FOLDS, **FEATURES)
+        x, labels = validate_data(self, X, y, **FEATURES)
         if x.shape[1] > _MOST_COLUMNS:
             raise InputError(f"X has {x.shape[1]} columns, and the limit is {_MOST_COLUMNS}.")
         (classes, target), settings = classes_and_target(labels), self._settings()
@@ -70,13 +70,15 @@ class InteractionGraph(BinaryClassifier):
             target[weight > 0],
             weight[weight > 0],
         )
+        if len(rows) < 2 * (folds := max(self.members, _LEAST_FOLDS)):
+            raise InputError(f"Expected {2 * folds} or more rows with a weight, got {len(rows)}.")
         names = list(map(str, getattr(self, "feature_names_in_", range(x.shape[1]))))
         encoder, random = (
             Encoder.fit(Layout.of_table(names), rows),
             check_random_state(self.random_state),
         )
         order = random.permutation(len(rows))
-        fold = order % max(self.members, _LEAST_FOLDS)
+        fold = order % folds
         with torch.random.fork_rng(devices=[]):
             members = [
                 fit_member(encoder, rows, target, weight, fold == at, settings, int(seed))[0]
