@@ -119,7 +119,11 @@ def _compare(
 
 
 def _dowhy(sample: Sample, method: str, options: Any, count: int) -> tuple[Replicates, float]:
-    sys.path.insert(0, str(DOWHY))
+    if str(DOWHY) not in sys.path:
+        sys.path.insert(0, str(DOWHY))
+        # Importing EconML has loaded the installed release.
+        for name in [name for name in sys.modules if name.partition(".")[0] == "dowhy"]:
+            del sys.modules[name]
     import dowhy
     from dowhy import causal_refuter
 

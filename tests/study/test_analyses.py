@@ -36,9 +36,10 @@ def test_every_analysis_of_an_hourly_study(tmp_path, run_in_process):
     data = glassward.simulate(1200, tmp_path / "data", seed=2, layout="mimic-iv", clutter=0)
     changes = TINY | {"analyses": "all", "cohort.last_hour": 30, "features.window_hours": 12}
     changes |= {"evaluation.horizons": [12], "evaluation.repeats": 2, "student.max_cost": 1}
+    changes |= {"interaction.max_rows": 1500}
     result = run_in_process("mimic-iv-sepsis", data, tmp_path / "run", changes)
     tables = {path.stem: pd.read_csv(path) for path in result.folder.glob("analyses/*.csv")}
-    assert len(tables) == 8
+    assert len(tables) == 16
     own = result.evaluation.estimate("student", "auroc").value
     for name in ("horizons", "repeats", "sofa-excluded"):
         first, second = tables[name].query("model == 'student'")["auroc"]
@@ -50,7 +51,7 @@ def test_every_analysis_of_an_hourly_study(tmp_path, run_in_process):
     assert not rows[models].T.duplicated().any()
     assert set(pd.read_csv(result.folder / "comparisons.csv")["against"]) >= set(models[1:])
     assert "Against the same graph with shuffled names" in result.report.read_text()
-    for model in ("logistic", "crisp", "paper"):
+    for model in ("logistic", "crisp", "paper", "interaction", "ebm", "random_forest"):
         glassward.predict(result.folder, data, tmp_path / "risks.parquet", model)
         both = pd.read_parquet(tmp_path / "risks.parquet").merge(rows)
         np.testing.assert_allclose(both["risk"], both[model], atol=1e-6)

@@ -11,8 +11,6 @@ from glassward.study.resume import Run, Stage
 from glassward.study.stages import cohort, features
 from glassward.study.stages.features import FEATURES
 
-_MOST_CELLS = 10_000_000  # its search for pairs grows with rows × features²
-
 
 def _bag(rows: Columns, bags: int, refit: bool, rounds: int, seed: int, bag: int) -> Bag:
     held = held_out(rows, bag, bags, refit)
@@ -20,16 +18,18 @@ def _bag(rows: Columns, bags: int, refit: bool, rounds: int, seed: int, bag: int
     return Bag.of(fit_ebm(*arrays, seed_of(seed, bag), max_rounds=rounds))
 
 
-def _settings(run: Run) -> tuple[int, bool, int]:
+def _settings(run: Run) -> tuple[int, bool, int, int]:
     own = run.study.interaction
-    return max(own.members, 1), run.study.student.refit, own.ebm_rounds
+    return max(own.members, 1), run.study.student.refit, own.ebm_rounds, own.max_rows
 
 
 def _work(run: Run, out: Path) -> None:
-    count, refit, rounds = _settings(run)
-    job = partial(_bag, features.within(run, _MOST_CELLS), count, refit, rounds, run.study.seed)
+    count, refit, rounds, most_rows = _settings(run)
+    variables = cohort.buckets(run).spec.feature_variables
+    rows = features.within(run, most_rows * len(variables))
+    job = partial(_bag, rows, count, refit, rounds, run.study.seed)
     bags = run.workers.map("boosting", job, range(count))
-    model = Additive(cohort.buckets(run).spec.feature_variables, bags)
+    model = Additive(variables, bags)
     selected = model.apart()[0] if refit and count > 1 else None
     Fitted([keep(out, "ebm", "additive", model, selected)]).save(out)
 
