@@ -6,6 +6,7 @@ recorded would not remove it: these models read whether a test was ordered.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,10 @@ class Remover:
     def of(cls, model: Pairwise, rows: Readings, spec: FeatureSpec) -> Remover:
         return cls(model, rows, spec.feature_variables, [each.variable for each in spec.series])
 
+    @cached_property
+    def _risks(self) -> Floats:
+        return logistic(self.model.log_odds(self.rows))
+
     def _swapped(self, removed: NDArray[np.bool_], shift: int) -> Readings:
         """Each row's `(row, node)` removed nodes from the row that lies `shift` places on."""
         place = {name: at for at, name in enumerate(self.model.nodes)}
@@ -44,8 +49,7 @@ class Remover:
     def change(self, removed: NDArray[np.bool_]) -> Floats:
         """How far each row's risk moves."""
         after = [self.model.log_odds(self._swapped(removed, 1 + at)) for at in range(DONORS)]
-        before = self.model.log_odds(self.rows)
-        return np.abs(logistic(np.array(after)).mean(0) - logistic(before))
+        return np.abs(logistic(np.array(after)).mean(0) - self._risks)
 
     def explanation_change(self, node: int) -> float:
         """The share of all the nodes' terms that moves when one node is removed for everyone."""

@@ -63,11 +63,12 @@ class _Bench:
 def _ranks(bench: _Bench) -> dict[str, list[Row]]:
     terms, names = bench.terms, [label(name) for name in bench.model.nodes]
     edges = None if terms.attention is None else terms.attention.mean(0)
+    whole = terms.nodes
     nodes: list[Row] = [
-        {"variable": names[at], "size": float(np.abs(whole).mean())}
+        {"variable": names[at], "size": float(np.abs(whole[:, at]).mean())}
         | {"own": float(np.abs(terms.own[:, at]).mean())}
         | ({} if edges is None else {"attention": float(edges[at].sum())})
-        for at, whole in ((at, terms.nodes[:, at]) for at in evidence.leading(terms.nodes))
+        for at in evidence.leading(whole)
     ]
     leaders = np.concatenate([evidence.leading(each.each_pair, _RANKED) for each in bench.members])
     sizes, (first, second) = np.abs(terms.each_pair).mean(0), pairs_of(len(names))
