@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -9,6 +9,10 @@ class InputError(ValueError):
 
     The command line prints it without a traceback and exits with status 2.
     """
+
+
+class ServiceError(Exception):
+    """A service, such as the tracking server, failed. The command line exits with status 1."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
