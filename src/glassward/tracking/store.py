@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 from uuid import uuid4
 
+from glassward.tracking.faults import plain_failure, without_secrets
+
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
@@ -27,18 +29,22 @@ def local_database(uri: str) -> Path | None:
 def connect(uri: str) -> MlflowClient:
     os.environ.update(OFFLINE)
     from mlflow import MlflowClient
+    from mlflow.store.db import utils
 
     for name in ("mlflow", "alembic"):
         logging.getLogger(name).setLevel(logging.WARNING)
+    # It would try a database for 100 seconds, printing each failure, and has no setting for that.
+    utils.MAX_RETRY_COUNT = 1
     return MlflowClient(uri)
 
 
 def store_identity(uri: str) -> str:
     """Changes when the store does, also when a local one is deleted and made anew."""
     if (database := local_database(uri)) is None:
-        return uri
+        return without_secrets(uri)
     mark = database.with_name(f"{database.name}.id")
-    if not (database.is_file() and mark.is_file()):
-        database.parent.mkdir(parents=True, exist_ok=True)
-        mark.write_text(uuid4().hex, encoding="utf-8")
-    return mark.read_text(encoding="utf-8")
+    with plain_failure(uri):
+        if not (database.is_file() and mark.is_file()):
+            database.parent.mkdir(parents=True, exist_ok=True)
+            mark.write_text(uuid4().hex, encoding="utf-8")
+        return mark.read_text(encoding="utf-8")

@@ -29,6 +29,8 @@ def ui(port: int = 5000) -> NoReturn:
             f"Port {port} cannot be used ({error}). Choose another with --port."
         ) from None
     console.print(f"The MLflow UI is starting at http://{_HOST}:{port}. Ctrl-C stops it.")
-    options = ["--backend-store-uri", uri, "--host", _HOST, "--port", str(port), "--workers", "1"]
+    options = ["--host", _HOST, "--port", str(port), "--workers", "1"]
     environment = os.environ | OFFLINE | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    # Not an option, which would show a database's password to every user of the machine.
+    environment["MLFLOW_BACKEND_STORE_URI"] = uri
     os.execve(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options], environment)

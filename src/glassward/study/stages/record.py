@@ -1,17 +1,23 @@
 """The run in MLflow."""
 
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
+from glassward.evaluation.results import Evaluation
+from glassward.models.search import Trial
+from glassward.report import tables
 from glassward.study.fitted import Fitted
 from glassward.study.resume import Run, Stage
-from glassward.study.stages import evaluation, ingest
+from glassward.study.stages import cohort, evaluation, ingest
 from glassward.study.stages.analyses import ANALYSES
+from glassward.study.stages.cohort import COHORT
 from glassward.study.stages.evaluation import EVALUATION
 from glassward.study.stages.graph import GRAPH
 from glassward.study.stages.model import MODEL
 from glassward.study.stages.report import REPORT
 from glassward.study.stages.scoring import MODEL_STAGES
+from glassward.tracking.record import Fingerprint, StudyRecord, metric_name, record_study
 from glassward.tracking.store import store_identity, tracking_uri
 
 # Only these stages' outputs are aggregates, and so may leave the run folder.
@@ -19,8 +25,6 @@ _SHARED = (GRAPH, EVALUATION, ANALYSES, MODEL, REPORT)
 
 
 def _work(run: Run, out: Path) -> None:
-    from glassward.tracking.record import StudyRecord, metric_name, record_study
-
     judged, fitted = evaluation.result(run), [Fitted.load(run[stage]) for stage in MODEL_STAGES]
     metrics = {
         metric_name(each.model, each.metric + ending): value
@@ -34,13 +38,46 @@ def _work(run: Run, out: Path) -> None:
             "metrics_split": judged.split,
             "data_sha256": ingest.fingerprint(run),
             "glassward_version": version("glassward"),
+            "mlflow.note.content": _description(judged),
         },
         metrics=metrics,
         curves={name: curve for each in fitted for name, curve in each.curves.items()},
         trials=[trial for each in fitted for trial in each.trials],
         artifacts=[path for stage in _SHARED for path in sorted((run[stage] / "public").iterdir())],
+        datasets=_datasets(run),
+        chosen=[trial for each in fitted for trial in _chosen(each)],
     )
     (out / "run_id").write_text(record_study(tracking_uri(), record), encoding="utf-8")
+
+
+def _description(judged: Evaluation) -> str:
+    auroc = judged.estimate("student", "auroc")
+    return (
+        f"Student AUROC {auroc.value:.3f} ({auroc.low:.3f} to {auroc.high:.3f}) on {judged.split} "
+        "patients. Open `report.html` under Artifacts."
+    )
+
+
+def _datasets(run: Run) -> list[Fingerprint]:
+    """Each split, with its counts as the report shows them."""
+    (_, *counted), rows = tables.splits(cohort.result(run).flow)
+    source = {"layout": run.study.source.layout, "data_sha256": ingest.fingerprint(run)}
+    return [
+        Fingerprint(
+            name=f"{run.study.source.layout}-{split}",
+            context=split,
+            # The stage's name is a hash of the files, and of all that selects and labels the stays.
+            sha256=sha256(f"{run[COHORT].name} {split}".encode()).hexdigest(),
+            source=source,
+            counts=dict(zip(counted, counts, strict=True)),
+        )
+        for split, *counts in rows
+    ]
+
+
+def _chosen(fitted: Fitted) -> list[Trial]:
+    """The last trial with the final settings, as a later step of a search may repeat a point."""
+    return [t for t in fitted.trials if t.settings.items() <= fitted.chosen.items()][-1:]
 
 
 RECORD = Stage(
