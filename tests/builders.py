@@ -12,6 +12,7 @@ from glassward.cluster.workers import Cluster, Loop
 from glassward.features.batch import Batch
 from glassward.features.grid import Grid
 from glassward.features.spec import NORMAL_SCORES, SUMMARIES, Channel, FeatureSpec
+from glassward.models.team import ALONE
 from glassward.parquet import concatenate
 
 TINY = {
@@ -75,12 +76,16 @@ class InProcess(Cluster):
 
     map = trials = Loop.map
 
-    def train_networks(self, title, feed, items, lesson, members, threads):
+    def train_networks(self, title, feed, items, lesson, crew):
         import torch
 
-        torch.set_num_threads(threads)
+        torch.set_num_threads(crew.threads)
         rows = concatenate(map(feed, items))
-        return [lesson(rows, m, torch.device("cpu"), lambda share: None) for m in range(members)]
+        device = torch.device("cpu")
+        return [lesson(rows, m, device, lambda share: None, ALONE) for m in range(crew.members)]
+
+    def spare_workers(self):
+        return 1
 
     def train_xgboost(self, title, fit):
         return fit(1)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from glassward.commands.run import run as run
     from glassward.commands.validate import validate as validate
     from glassward.errors import InputError as InputError
+    from glassward.errors import ServiceError as ServiceError
     from glassward.models.interaction.estimator import InteractionGraph as InteractionGraph
     from glassward.models.student.estimator import CausalStudent as CausalStudent
     from glassward.simulator.writing import simulate as simulate
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CausalStudent": "models.student.estimator",
     "InputError": "errors",
+    "ServiceError": "errors",
     "attribute": "commands.attribute",
     "InteractionGraph": "models.interaction.estimator",
     "check": "commands.check",

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import glassward
-from glassward.errors import InputError
+from glassward.errors import InputError, ServiceError
 
 app = typer.Typer(
     help="Auditable ICU risk models. Research software, not a medical device.",
@@ -233,11 +233,12 @@ def ui(port: Annotated[int, typer.Option(help="The port on 127.0.0.1.")] = 5000)
     glassward.ui(port)
 
 
-def main() -> None:
+def main(*command: str) -> None:
+    """`command` goes before the process's own arguments."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # other encodings lack arrows, or users' names
     try:
-        app(prog_name="glassward")
-    except InputError as fault:
+        app([*command, *sys.argv[1:]], prog_name="glassward")
+    except (InputError, ServiceError) as fault:
         print(f"Error: {fault}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(2 if isinstance(fault, InputError) else 1)

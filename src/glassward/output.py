@@ -1,8 +1,10 @@
 """Writing for users: files that appear whole or not at all, in folders that are ours."""
 
+import errno
+import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,18 +16,14 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from glassward.errors import InputError
+from glassward.errors import InputError, ServiceError
+from glassward.storage.lease import Taken, lease
+from glassward.storage.mirror import fetched, mirror_of, push
 
 MARKER = ".glassward"
 _LOCK = ".glassward.lock"
 _DRAFT = ".glassward-draft-"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", _LOCK}
-
-
-def local_path(given: Any) -> Path:
-    if "://" in str(given):
-        raise InputError(f"{given} is a URL. Give a path on this machine or on a mounted disk.")
-    return Path(given).expanduser().absolute()
 
 
 @contextmanager
@@ -34,7 +32,7 @@ def claim(folder: Path, purpose: str) -> Iterator[None]:
     marker = folder / MARKER
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if marker.is_file() and (earlier := marker.read_text(encoding="utf-8")) != purpose:
+        if marker.is_file() and (earlier := fetched(marker).read_text("utf-8")) != purpose:
             raise InputError(f"{folder} holds the output of `glassward {earlier}`. Choose another.")
         foreign = sorted({path.name for path in folder.iterdir()} - _LITTER)
         if foreign and not marker.is_file():
@@ -42,19 +40,46 @@ def claim(folder: Path, purpose: str) -> Iterator[None]:
                 f"{folder} holds files that Glassward did not write, such as {foreign[0]}. "
                 "Choose a new or empty folder."
             )
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
+        lock = _lock(folder)
+    except Timeout, Taken:
         raise InputError(
             f"Another run is writing to {folder}. Wait for it, or choose another folder."
         ) from None
     except OSError as error:
         raise InputError(f"Cannot write to the folder {folder}: {error.strerror}.") from None
-    with lock:
+    with lock, _naming_a_full_disk(folder):
         if not marker.is_file():
             marker.write_text(purpose, encoding="utf-8")
         for stale in folder.glob(f"{_DRAFT}*"):
             shutil.rmtree(stale)
+        push(folder)
         yield
+
+
+def _lock(folder: Path) -> ExitStack:
+    """One that dies with its holder."""
+    with ExitStack() as held:
+        if mirror := mirror_of(folder):
+            held.enter_context(lease(mirror.key(folder / _LOCK)))
+            mirror.own(folder, but=folder / _LOCK)
+            held.callback(push, folder)
+        else:
+            held.enter_context(FileLock(folder / _LOCK).acquire(timeout=0))
+        return held.pop_all()
+
+
+@contextmanager
+def _naming_a_full_disk(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # By its text, since Arrow, DuckDB and Ray each wrap it in an error of their own.
+        if os.strerror(errno.ENOSPC) not in str(error):
+            raise
+        raise ServiceError(
+            f"A disk is full: that of {folder}, or of the temporary folder (TMPDIR). Free some "
+            "space and run the command again. Finished stages are kept."
+        ) from None
 
 
 @contextmanager
@@ -84,7 +109,7 @@ def publish(drafts: Iterable[Path], out: Path) -> None:
     """Copy finished files and folders into `out`, each appearing whole."""
     for finished in drafts:
         with replacing(out / finished.name) as draft:
-            (shutil.copytree if finished.is_dir() else shutil.copyfile)(finished, draft)
+            (shutil.copytree if finished.is_dir() else shutil.copyfile)(fetched(finished), draft)
 
 
 def write_table(path: Path, rows: pa.RecordBatchReader) -> None:

@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from glassward.storage.mirror import fetched
+
 Columns = dict[str, NDArray[Any]]
 
 
 def read_table(path: Path) -> pa.Table:
-    with pq.ParquetFile(path) as file:
+    with pq.ParquetFile(fetched(path)) as file:
         return file.read()
 
 

@@ -17,6 +17,7 @@ from glassward.attribution.screening import Target, is_id
 from glassward.attribution.sheet import Sheet
 from glassward.errors import InputError, suggest
 from glassward.reading.text import folded
+from glassward.storage.mirror import fetched
 
 _MOST_MODEL_BYTES = 500 << 20
 
@@ -36,7 +37,7 @@ def load_booster(path: Path) -> Any:
     try:
         if path.stat().st_size > _MOST_MODEL_BYTES:
             raise InputError(f"{path} is over {_MOST_MODEL_BYTES >> 20} MB, the limit for a model.")
-        content = path.read_bytes()
+        content = fetched(path).read_bytes()
         if not content.startswith(b"{"):
             raise XGBoostError
         return Booster(model_file=bytearray(content))

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import ray.data
 
-from glassward.cluster.jobs import Job, in_order
+from glassward.cluster.jobs import Job
 
 
 def over_items(count: int, make: Callable[[int], pa.Table]) -> ray.data.Dataset:
@@ -34,4 +34,4 @@ def map_items(
             advance(len(block))
             yield from block["answer"].to_pylist()
 
-    return in_order(arriving())
+    return job.results(arriving())

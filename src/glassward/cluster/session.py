@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +15,9 @@ from unittest.mock import patch
 import psutil
 
 from glassward.errors import InputError
+from glassward.output import workshop
+from glassward.storage import objects
+from glassward.storage.mirror import cache_of, mirror_of, sessions
 
 _QUIET_AND_QUICK = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -25,31 +29,72 @@ _QUIET_AND_QUICK = {
     "RAY_AIR_NEW_OUTPUT": "0",  # the newer output prints its tables whatever the verbosity
     "TUNE_WARN_INSUFFICENT_RESOURCE_THRESHOLD_S": "600",
 }
+_CLEARING_SECONDS = 20
 _LOGGERS = ("ray", "ray.data", "ray.train", "ray.tune")
 
 # Ray reads its token once in a process, so every embedded Ray of this process shares one.
 _TOKEN = secrets.token_hex(32)
 
 
+def is_embedded() -> bool:
+    """Whether work goes to a Ray of our own on this machine."""
+    return not _is_running() and os.environ.get("RAY_ADDRESS", "local") == "local"
+
+
+def _is_running() -> bool:
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
+
+
 @contextmanager
-def session(shared: Path) -> Iterator[Path]:
-    """A running Ray, and a folder for its own files. Leaves a Ray that the caller started alone."""
-    running = "ray" in sys.modules and sys.modules["ray"].is_initialized()
-    address = os.environ.get("RAY_ADDRESS", "local")
-    embedded = not running and address == "local"
+def session(shared: Path) -> Iterator[str]:
+    """A running Ray, and a path or URL for its files. A Ray that the caller started stays up."""
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, _QUIET_AND_QUICK))
-        # Spilled objects are patient data, so Ray's files go when it stops.
-        folder = TemporaryDirectory(
-            prefix="gw", dir=None if embedded else shared, ignore_cleanup_errors=True
-        )
-        scratch = Path(stack.enter_context(folder))
-        if embedded:
-            stack.enter_context(_embedded(scratch))
-        elif not running:
-            stack.enter_context(_joined(address))
+        if is_embedded():
+            # Spilled objects are patient data, so Ray's files go when it stops.
+            scratch = stack.enter_context(
+                TemporaryDirectory(prefix="gw", ignore_cleanup_errors=True)
+            )
+            stack.enter_context(_embedded(Path(scratch)))
+        else:
+            scratch = stack.enter_context(_shared_scratch(shared))
+            if not _is_running():
+                stack.enter_context(_joined(os.environ["RAY_ADDRESS"]))
+            stack.callback(_clear_caches)
         _hush()
+        from glassward.cluster import capacity
+
+        capacity.require({"CPU": 1}, 1, "Add a worker node, or let the autoscaler start one.")
         yield scratch
+
+
+@contextmanager
+def _shared_scratch(shared: Path) -> Iterator[str]:
+    with workshop(shared) as folder:
+        if not (mirror := mirror_of(folder)):
+            yield str(folder)
+            return
+        try:
+            yield mirror.named(folder)
+        finally:
+            objects.delete_folder(mirror.key(folder))
+
+
+def _clear_caches() -> None:
+    """Remove the nodes' copies of a store's files, which are patient data."""
+    import ray
+
+    clear: Any = ray.remote(num_cpus=0)(
+        lambda name: shutil.rmtree(cache_of(name), ignore_errors=True)
+    )
+    here = ray.get_runtime_context().get_node_id()
+    others = [node["NodeID"] for node in ray.nodes() if node["Alive"] and node["NodeID"] != here]
+    tasks = [
+        clear.options(label_selector={"ray.io/node-id": node}).remote(name)
+        for name in sessions()
+        for node in others
+    ]
+    ray.wait(tasks, num_returns=len(tasks), timeout=_CLEARING_SECONDS)  # a node may just have left
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """Plain functions of one item, as Ray Tune trials."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from ray import tune
 
-from glassward.cluster.jobs import Job, in_order
+from glassward.cluster.crew import RETRIES
+from glassward.cluster.jobs import Job
 from glassward.cluster.session import quieten
 
 
@@ -41,18 +41,19 @@ class _Collector(tune.Callback):
 def run_trials(
     function: Callable[[Any], Any],
     items: Sequence[Any],
-    scratch: Path,
+    scratch: str,
     advance: Callable[[float], None],
 ) -> list[Any]:
     quieten()
-    collector = _Collector(advance)
+    collector, job = _Collector(advance), Job(function, items)
     results = tune.Tuner(
-        tune.with_parameters(_Trial, job=Job(function, items)),
+        tune.with_parameters(_Trial, job=job),
         param_space={"index": tune.grid_search(list(range(len(items))))},
         tune_config=tune.TuneConfig(reuse_actors=True),
         run_config=tune.RunConfig(
-            storage_path=str(scratch / "tune"),
+            storage_path=f"{scratch}/tune",
             verbose=0,
+            failure_config=tune.FailureConfig(max_failures=RETRIES),
             callbacks=[collector],
             checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
         ),
@@ -61,4 +62,4 @@ def run_trials(
         raise results.errors[0]
     if len(collector.answers) < len(items):  # Tune takes Ctrl-C as a wish for the results so far
         raise KeyboardInterrupt
-    return in_order(collector.answers)
+    return job.results(collector.answers)

@@ -4,13 +4,11 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from glassward.cluster.crew import Crew, Lesson
+from glassward.models.team import Allreduce
 from glassward.parquet import Columns
 from glassward.progress import bar
-
-if TYPE_CHECKING:
-    from glassward.cluster.training import Lesson
 
 
 class Loop:
@@ -39,7 +37,7 @@ class Cluster(Loop, ExitStack):
         self._shared = shared
 
     @cached_property
-    def _scratch(self) -> Path:
+    def _scratch(self) -> str:
         from glassward.cluster.session import session
 
         return self.enter_context(session(self._shared))
@@ -74,15 +72,14 @@ class Cluster(Loop, ExitStack):
         feed: Callable[[Item], Columns],
         items: Sequence[Item],
         lesson: Lesson[Result],
-        members: int,
-        threads: int,
+        crew: Crew,
     ) -> list[Result]:
         """On Ray Train: `lesson` for each member, on the rows that Ray Data gets from `feed`."""
         scratch = self._scratch
         from glassward.cluster.training import train_networks
 
-        with bar(title, members) as advance:
-            return train_networks(feed, items, lesson, members, threads, scratch, advance)
+        with bar(title, crew.members) as advance:
+            return train_networks(feed, items, lesson, crew, scratch, advance)
 
     def train_xgboost[Result](self, title: str, fit: Callable[[int], Result]) -> Result:
         """On Ray Train's XGBoost trainer: `fit`, which is given its number of threads."""
@@ -91,6 +88,23 @@ class Cluster(Loop, ExitStack):
 
         with bar(title, 1) as advance:
             return train_xgboost(fit, scratch, advance)
+
+    def train_sharded[Shard, Result](
+        self, title: str, fit: Callable[[Shard, Allreduce], Result], shards: Sequence[Shard]
+    ) -> Result:
+        """On Ray Train's XGBoost workers: `fit` of each shard, with an allreduce between them."""
+        scratch = self._scratch
+        from glassward.cluster.training import train_sharded
+
+        with bar(title, 1) as advance:
+            return train_sharded(fit, shards, scratch, advance)
+
+    def spare_workers(self) -> int:
+        """How many one fit may spread over. On a single machine, fits run side by side instead."""
+        assert self._scratch
+        from glassward.cluster import capacity
+
+        return capacity.room({"CPU": 1}) if capacity.has_other_nodes() else 1
 
 
 def workers_for(small: bool, shared: Path) -> AbstractContextManager[Loop]:

@@ -23,9 +23,10 @@ from glassward.attribution.simulation import Model
 from glassward.cluster.workers import Cluster
 from glassward.errors import InputError, suggest
 from glassward.models.search import Trial
-from glassward.output import claim, local_path, publish, workshop, write_records
+from glassward.output import claim, publish, workshop, write_records
 from glassward.progress import console
 from glassward.reading.cells import DecimalMark
+from glassward.storage.places import destination, local_path, takes_urls
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class AttributionResult:
         return self.folder / "report.html"
 
 
+@takes_urls
 def attribute(
     table: str | PathLike[str] | pd.DataFrame,
     target: str,
@@ -82,7 +84,7 @@ def attribute(
     are `(cause, effect)`, and `expected` maps inputs to `"+"` or `"-"`. `overrides` change
     settings, as in `{"replicates": 200}`.
     """
-    settings, out = _settings(overrides), local_path(out)
+    settings, out = _settings(overrides), destination(out)
     sheet = _read(table, target, decimal, encoding)
     sheet = sheet.with_categories(listed(sheet, categorical, "--categorical"))
     outcome = target_of(sheet, sheet.require(target, "--target"), positive)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from glassward.cluster.session import is_embedded
 from glassward.cluster.workers import workers_for
 from glassward.errors import InputError
-from glassward.output import local_path
 from glassward.sources.ingestion import is_small, locate
 from glassward.sources.intake import Intake
+from glassward.storage.places import local_path, takes_urls
 from glassward.study.loading import Overrides, StudyLike, load_study
 from glassward.study.resume import Run
 from glassward.study.schema import Study
@@ -29,13 +30,15 @@ class CheckResult:
     """Why the cohort, though read correctly, is too small for `run`."""
 
 
+@takes_urls
 def check(study: StudyLike, data: str | Path, overrides: Overrides = ()) -> CheckResult:
     """Read `data` as a run would, and train nothing. Faults and leaks raise `InputError`."""
     settings, data = load_study(study, overrides), local_path(data)
     files = locate(settings.source, data)
     with (
         TemporaryDirectory(prefix="glassward-check-") as name,
-        workers_for(is_small(files), Path(name)) as workers,
+        # No other node could see this folder.
+        workers_for(is_small(files) or not is_embedded(), Path(name)) as workers,
     ):
         # Nothing is kept, so the data needs no fingerprint.
         run = Run(settings, data, Path(name), workers, memo={"files": files, "fingerprint": ""})

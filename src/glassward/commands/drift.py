@@ -11,7 +11,8 @@ from glassward.causal.panel import MIN_PATIENTS
 from glassward.errors import InputError
 from glassward.features.population import Contrast
 from glassward.models.folder import PRIOR, ModelFolder
-from glassward.output import local_path, publish, write_records
+from glassward.output import publish, write_records
+from glassward.storage.places import destination, local_path, takes_urls
 from glassward.study.loading import StudyLike
 from glassward.study.new_data import read_new_data
 from glassward.study.stages.graph import gather_panel
@@ -26,11 +27,12 @@ class DriftResult:
     notes: list[str]
 
 
+@takes_urls
 def drift(
     run: str | Path, data: str | Path, out: str | Path, study: StudyLike | None = None
 ) -> DriftResult:
     """Update the run's causal graph on `data`, and say whether it moved enough to retrain."""
-    folder, out = ModelFolder.open(local_path(run)), local_path(out)
+    folder, out = ModelFolder.open(local_path(run)), destination(out)
     prior = records.load(folder.checked_files(PRIOR)[0], Prior)
     with read_new_data(folder, local_path(data), study, out, "drift") as new:
         cohort, settings = new.cohort(labelled=False), new.study

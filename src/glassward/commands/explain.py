@@ -10,11 +10,13 @@ from glassward.explaining.pairs import PatientGraph, PatientGraphs
 from glassward.explaining.patient import Explainer, Explanation
 from glassward.features.batch import Batch
 from glassward.models.interaction.terms import Pairwise
-from glassward.output import local_path, replacing
+from glassward.output import replacing
+from glassward.storage.places import destination, takes_urls
 from glassward.study.loading import StudyLike
 from glassward.study.request import Request
 
 
+@takes_urls
 def explain(
     run: str | Path,
     data: str | Path,
@@ -28,7 +30,7 @@ def explain(
 
     `out` gets the patient's page if it ends in `.html`, or the same as data if in `.json`.
     """
-    path = None if out is None else local_path(out)
+    path = None if out is None else destination(out)
     if path and (path.suffix.lower() not in (".html", ".json") or path.is_dir()):
         raise InputError(f"--out must be a file ending in .html or .json, not {path}.")
     request = Request.of(run, data, model, study)
@@ -48,6 +50,7 @@ def explain(
     return found
 
 
+@takes_urls
 def explain_stays(
     run: str | Path,
     data: str | Path,
@@ -61,6 +64,7 @@ def explain_stays(
     return dict(sorted((found.stay_id, found) for found, _ in answers))
 
 
+@takes_urls
 def explain_pairs(
     run: str | Path,
     data: str | Path,

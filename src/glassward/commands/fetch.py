@@ -14,8 +14,9 @@ from glassward.fetching.folder import in_the_way, publish, unpack
 from glassward.fetching.listing import Wanted, list_files
 from glassward.fetching.server import Server
 from glassward.hashing import hash_file
-from glassward.output import claim, local_path
+from glassward.output import claim
 from glassward.progress import bar
+from glassward.storage.places import destination
 
 CONNECTIONS = 8
 # Files wait here until all have come, since part of a cohort would pass for a whole one.
@@ -50,7 +51,7 @@ def fetch(name: str, to: str | Path, mirror: str | None = None) -> Fetched:
     root = PHYSIONET if mirror is None else mirror.rstrip("/")
     if not root.lower().startswith(("http://", "https://")):
         raise InputError(f"--mirror must begin with https:// or http://, not {mirror!r}.")
-    data_set, folder = DATA_SETS[name], local_path(to)
+    data_set, folder = DATA_SETS[name], destination(to)
     with claim(folder, f"fetch {name}"):
         try:
             wanted = _fill(folder, data_set, f"{root}/{data_set.folder}")

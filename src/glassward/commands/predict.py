@@ -16,9 +16,10 @@ from glassward.errors import InputError
 from glassward.features.fitness import Usage, judge_fitness
 from glassward.models.base import risks_of
 from glassward.models.folder import ModelFolder
-from glassward.output import local_path, replacing, write_table
+from glassward.output import replacing, write_table
 from glassward.sources.canonical import in_stay_order, part
 from glassward.sources.ingestion import ingest_files, is_small, locate
+from glassward.storage.places import destination, local_path, takes_urls
 from glassward.study.eligible import read_eligible
 from glassward.study.loading import StudyLike, load_study
 
@@ -34,6 +35,7 @@ class Predictions:
     """What the new data lacks, and what was dropped from it."""
 
 
+@takes_urls
 def predict(
     run: str | Path,
     data: str | Path,
@@ -45,7 +47,7 @@ def predict(
 
     `study` says how to read `data`, if its layout or names differ from the run's.
     """
-    folder, data, out = ModelFolder.open(local_path(run)), local_path(data), local_path(out)
+    folder, data, out = ModelFolder.open(local_path(run)), local_path(data), destination(out)
     entry, trained = folder.entry(model), load_study(folder.manifest.study)
     source = (load_study(study) if study else trained).source
     if not out.name.lower().endswith((".csv", ".csv.gz", ".parquet")) or out.is_dir():

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from glassward.cluster.workers import Cluster
 from glassward.evaluation.results import Evaluation
-from glassward.output import claim, local_path
+from glassward.output import claim
 from glassward.sources.ingestion import locate
+from glassward.storage.places import destination, local_path, takes_urls
 from glassward.study.loading import Overrides, StudyLike, load_study
 from glassward.study.pipeline import carry_out
 from glassward.study.resume import Run
@@ -23,6 +24,7 @@ class RunResult:
         return self.folder / "report.html"
 
 
+@takes_urls
 def run(
     study: StudyLike, data: str | Path, out: str | Path, overrides: Overrides = ()
 ) -> RunResult:
@@ -31,7 +33,7 @@ def run(
     `study` is a built-in name, a YAML file or a dict. `overrides` are `"key=value"` texts or a
     dict, such as `{"split.test": 0}`.
     """
-    settings, data, out = load_study(study, overrides), local_path(data), local_path(out)
+    settings, data, out = load_study(study, overrides), local_path(data), destination(out)
     files = locate(settings.source, data)
     with claim(out, "run"), Cluster(out) as cluster:
         work = Run(settings, data, out / "stages", cluster, memo={"files": files})

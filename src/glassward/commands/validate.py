@@ -14,11 +14,12 @@ from glassward.features.population import Contrast
 from glassward.limits import SMALLEST_COUNT
 from glassward.models.base import risks_of
 from glassward.models.folder import ModelFolder
-from glassward.output import local_path, publish, write_records, write_table
+from glassward.output import publish, write_records, write_table
 from glassward.parquet import Columns
 from glassward.reading.faults import literal_path
 from glassward.report.page import write_validation_report
 from glassward.sources.database import connect, run_sql
+from glassward.storage.places import destination, local_path, takes_urls
 from glassward.study.judging import judge, scored, write_results
 from glassward.study.loading import StudyLike
 from glassward.study.new_data import NewCohort, NewData, read_new_data
@@ -26,6 +27,7 @@ from glassward.study.recalibrating import cross_fitted, save_recalibrated
 from glassward.study.stages.cohort import Buckets
 
 
+@takes_urls
 def validate(
     run: str | Path,
     data: str | Path,
@@ -38,7 +40,7 @@ def validate(
     `study` says how to read `data` and find its outcome, if not as the run did. With
     `recalibrate`, `out/model` gets the student with its risks and threshold fitted to this data.
     """
-    folder, out = ModelFolder.open(local_path(run)), local_path(out)
+    folder, out = ModelFolder.open(local_path(run)), destination(out)
     if out in folder.path.parents:
         raise InputError(f"{out} holds the model that is being validated. Choose another --out.")
     with read_new_data(folder, local_path(data), study, out, "validate") as new:

@@ -19,6 +19,7 @@ from glassward.models.teacher.attribution import integrated_gradients
 from glassward.models.teacher.chunks import Chunks, cut_chunks
 from glassward.models.teacher.network import Link, Shape
 from glassward.models.teacher.training import Lessons, Schedule, train_network
+from glassward.models.team import Team
 from glassward.parquet import Columns
 
 
@@ -74,7 +75,7 @@ class Curriculum:
     seed: int
 
     def __call__(
-        self, rows: Columns, fold: int, device: Any, advance: Callable[[float], None]
+        self, rows: Columns, fold: int, device: Any, advance: Callable[[float], None], team: Team
     ) -> Member:
         """Train the network that never sees `fold`, and attribute it on that fold's patients."""
         shape, settings = self.design.shape, self.settings
@@ -98,6 +99,7 @@ class Curriculum:
             int(mix(np.array([self.seed], np.uint64), fold)[0] >> np.uint64(1)),
             device,
             advance,
+            team,
         )
         shown = lessons.take(
             order[training & held][: -(-settings.attribution_stays // settings.folds)]

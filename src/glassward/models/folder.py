@@ -13,6 +13,7 @@ from glassward.features.population import Population
 from glassward.features.spec import FeatureSpec
 from glassward.hashing import hash_file
 from glassward.models.base import RiskModel, Scorer
+from glassward.storage.mirror import prepared
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -73,6 +74,7 @@ class ModelFolder:
         path = run if (run / MANIFEST).is_file() else run / "model"
         if not (path / MANIFEST).is_file():
             raise InputError(f"{run} holds no model. Give the --out folder of a finished run.")
+        prepared(path)
         try:
             version = int(json.loads((path / MANIFEST).read_bytes())["format"])
             manifest = records.load(path / MANIFEST, Manifest) if version <= FORMAT else None

@@ -12,6 +12,7 @@ from glassward.evaluation.measure import log_loss
 from glassward.models.student.binning import Binned, Cuts
 from glassward.models.student.boosting import Steering, TreeSettings, grow_forest
 from glassward.models.student.forest import Forest
+from glassward.models.team import Allreduce
 
 _STOPS = 30
 
@@ -53,6 +54,10 @@ class Rows:
         joined = {k: np.concatenate([v, getattr(other, k)]) for k, v in self._columns().items()}
         return Rows(Binned.concat([self.binned, other.binned]), **joined)
 
+    def shard(self, number: int, count: int) -> Rows:
+        """Every `count`th row of each kind, so that no shard lacks real or training rows."""
+        return self.take(np.lexsort((self.split, ~self.real))[number::count])
+
     def taught(self, soft: NDArray[Any]) -> Rows:
         return replace(self, soft=soft.astype(np.float32))
 
@@ -62,13 +67,23 @@ class Rows:
         return np.where(self.real, mixed, self.soft).clip(0, 1)
 
     def grow(
-        self, settings: TreeSettings, rho: float = 0.0, steering: Steering | None = None
+        self,
+        settings: TreeSettings,
+        rho: float = 0.0,
+        steering: Steering | None = None,
+        allreduce: Allreduce | None = None,
     ) -> Forest:
         """Trees for the targets of eq 9. With ρ = 0 there is no teacher, so no synthetic row."""
         rows = self if rho or self.real.all() else self.take(self.real)
         target = rows.targets(rho) if rho else rows.label
         return grow_forest(
-            rows.binned, target, settings, steering=steering, weight=rows.weight, row_keys=rows.key
+            rows.binned,
+            target,
+            settings,
+            steering=steering,
+            weight=rows.weight,
+            row_keys=rows.key,
+            allreduce=allreduce,
         )
 
     def risks(self, forest: Forest) -> NDArray[np.float64]:

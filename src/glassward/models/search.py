@@ -14,6 +14,7 @@ from glassward.models.rows import Rows
 from glassward.models.settings import StudentSettings
 from glassward.models.student.boosting import Steering, TreeSettings
 from glassward.models.student.forest import Forest
+from glassward.models.team import Allreduce
 
 _FASTEST_RATE = 0.2
 
@@ -98,8 +99,10 @@ class Search:
         signed = self.settings.signed
         return Steering(self.variable_of, self.priority, point.beta, point.lam, point.gamma, signed)
 
-    def fit(self, point: Point) -> tuple[Forest, dict[str, float]]:
-        forest = self.training.grow(self.trees, point.rho, self.steering(point))
+    def fit(
+        self, point: Point, allreduce: Allreduce | None = None
+    ) -> tuple[Forest, dict[str, float]]:
+        forest = self.training.grow(self.trees, point.rho, self.steering(point), allreduce)
         if self.settings.early_stopping:
             forest = self.validation.stop_early(forest)
         judged = self.validation.label, self.validation.risks(forest), self.validation.weight

@@ -40,6 +40,12 @@ class TeacherSettings(Settings):
     calibrate: bool = Field(True, description="Whether the blend is rescaled out of fold.")
     attribution_stays: int = Field(500, ge=10, description="Stays behind the priorities.")
     threads: int = Field(1, ge=1, le=256, description="Threads of a network. Results depend on it.")
+    workers: int = Field(
+        1, ge=1, le=64, description="Workers that share a network's batches. Results depend on it."
+    )
+    device: Literal["auto", "cpu", "gpu"] = Field(
+        "auto", description="`auto` takes GPUs if the cluster has any or can start them."
+    )
     max_cells: int = Field(
         100_000_000, ge=10_000, description="Above this many hours × variables, stays are sampled."
     )
@@ -94,6 +100,9 @@ class StudentSettings(Settings):
     search_trees: int = Field(150, ge=1, description="The most trees in the grid search.")
     calibrate: bool = Field(
         True, description="Whether trees that learn from sampled hours are rescaled on validation."
+    )
+    workers: int | None = Field(
+        None, ge=1, le=256, description="Workers that share the final trees' rows. Empty: by size."
     )
     refit: bool = Field(
         True, description="Whether saved trees also learn from validation patients."

@@ -11,6 +11,7 @@ from pathlib import Path
 import duckdb
 
 from glassward.errors import InputError
+from glassward.storage.mirror import fetched
 
 _AGAIN = "Download or export it again."
 _GZIP_FAULTS = (BadGzipFile, EOFError, zlib.error)
@@ -18,13 +19,13 @@ _GZIP_FAULTS = (BadGzipFile, EOFError, zlib.error)
 
 def literal_path(path: Path) -> str:
     """A path for DuckDB, which would otherwise take [ ] * ? as a pattern and ~ as home."""
-    return glob.escape(str(path.absolute()))
+    return glob.escape(str(fetched(path.absolute())))
 
 
 def check_file(path: Path) -> None:
     """Refuse a file that is plainly no table: empty, a web page, a workbook or an archive."""
     try:
-        with path.open("rb") as file:
+        with fetched(path).open("rb") as file:
             start = file.read(512)
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from error

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from glassward.errors import InputError, suggest
+from glassward.storage.mirror import fetched
 
 _ENDING = re.compile(r"\.((csv|tsv|txt|psv)(\.gz)?|parquet)$", re.IGNORECASE)
 _DEPTH = 4  # of subfolders: enough for MIMIC's icu/ from three folders too high
@@ -123,10 +124,10 @@ def _is_zipped(packed: Path, plain: Path) -> bool:
     """Whether `packed` is the gzip of `plain`, going by the checksum and size at its end."""
     if str(packed).lower() != f"{plain}.gz".lower() or not plain.is_file():
         return False
-    with packed.open("rb") as file:
+    with fetched(packed).open("rb") as file:
         file.seek(max(0, packed.stat().st_size - 8))
         checksum, size = struct.unpack("<II", file.read().rjust(8, b"\0"))
     actual = plain.stat().st_size
     return size == actual % 2**32 and (
-        actual > _CHECKSUM_BYTES or checksum == zlib.crc32(plain.read_bytes())
+        actual > _CHECKSUM_BYTES or checksum == zlib.crc32(fetched(plain).read_bytes())
     )

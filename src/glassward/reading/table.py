@@ -14,6 +14,7 @@ from glassward.reading.faults import blaming, check_file, literal_path
 from glassward.reading.parquet import ParquetFile, open_parquet
 from glassward.reading.text import BLANK_ROWS, TextFile, folded, is_gzip, open_text
 from glassward.sources.database import Database, quoted
+from glassward.storage.mirror import fetch_all
 
 Columns = Mapping[str, str | None]
 """Names to use in SQL, each with the table's column that it stands for, or None for all null."""
@@ -113,6 +114,7 @@ class Table:
 def open_table(files: Sequence[Path], key: str | None = None, encoding: str | None = None) -> Table:
     """Read the header of each file. Naming a `key` column helps to tell a header from a title."""
     parts: list[Part] = []
+    fetch_all(files)
     for path in files:
         check_file(path)
         is_parquet = path.suffix.lower() == ".parquet"

@@ -15,6 +15,7 @@ from glassward.sources.base import EVENT_COLUMNS, STAY_COLUMNS, Source, Staging
 from glassward.sources.database import Database, connect, quoted, run_sql
 from glassward.sources.intake import Intake, Tally
 from glassward.sources.mapping import Rule, rule_for
+from glassward.storage.mirror import fetched
 
 
 def part(folder: Path, table: str, bucket: int) -> Path:
@@ -35,7 +36,7 @@ def in_stay_order(
 
 def open_table(db: Database, folder: Path, table: str) -> None:
     """Make all buckets of a table a view of that name."""
-    files = [literal_path(path) for path in sorted((folder / table).iterdir())]
+    files = [literal_path(path) for path in sorted(fetched(folder / table).iterdir())]
     db.read_parquet(files, hive_partitioning=False, union_by_name=True).to_view(table)
 
 

@@ -15,6 +15,7 @@ from glassward.hashing import hash_file
 from glassward.sources.base import Source, Staging
 from glassward.sources.canonical import ingest_bucket
 from glassward.sources.intake import Intake
+from glassward.storage.mirror import fetch_all
 
 _SMALL_BYTES = 64 << 20
 
@@ -47,6 +48,7 @@ def is_small(files: Sequence[Path]) -> bool:
 
 def fingerprint(files: Sequence[Path]) -> str:
     """A hash of the files' names and contents, wherever they lie."""
+    fetch_all(files)
     return sha256(
         "".join(f"{file.name}\0{hash_file(file)}" for file in files).encode(errors="replace")
     ).hexdigest()

@@ -8,6 +8,7 @@ from pathlib import Path
 from glassward.errors import InputError
 from glassward.sources.base import Staging
 from glassward.sources.database import Database
+from glassward.storage.mirror import fetch_all
 
 _DEEPEST = 5  # a mirror of PhysioNet nests the records this many folders down
 
@@ -48,6 +49,7 @@ def load_lines(db: Database, kind: str, files: Sequence[Path]) -> None:
 
     `file` is a number. The lines are in lower case, and blank ones are left out.
     """
+    fetch_all(files)
     db.execute(
         f"""CREATE TABLE {kind}_files AS SELECT
             generate_subscripts($paths::VARCHAR[], 1) AS file, unnest($paths::VARCHAR[]) AS path,

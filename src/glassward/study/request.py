@@ -14,10 +14,10 @@ from glassward.errors import InputError
 from glassward.features.batch import Batch
 from glassward.features.fitness import Usage, judge_fitness
 from glassward.models.folder import ModelFolder
-from glassward.output import local_path
 from glassward.progress import console
 from glassward.sources.canonical import part
 from glassward.sources.ingestion import Ingested, ingest_files, locate
+from glassward.storage.places import local_path
 from glassward.study.eligible import read_eligible
 from glassward.study.loading import StudyLike, load_study
 from glassward.study.resume import Run

@@ -16,6 +16,7 @@ from glassward.cluster.workers import Cluster, Loop
 from glassward.hashing import hash_file
 from glassward.progress import console
 from glassward.resources import PACKAGE, SQL
+from glassward.storage.mirror import prepared, push
 from glassward.study import memory
 from glassward.study.loading import Overrides, load_study
 from glassward.study.schema import Study
@@ -121,14 +122,17 @@ class Run:
 
     def _work(self, stage: Stage, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
+        push(folder)
         folder.mkdir(parents=True)
         try:
             stage.work(self, folder)
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
+        push(folder)
         # Written last: a stage counts only once this lists all that it made.
         (folder / _MANIFEST).write_text(json.dumps(_sizes(folder)), encoding="utf-8")
+        push(folder)
 
 
 def _sizes(folder: Path) -> dict[str, int]:
@@ -138,7 +142,10 @@ def _sizes(folder: Path) -> dict[str, int]:
 
 def _is_whole(folder: Path) -> bool:
     try:
-        return json.loads((folder / _MANIFEST).read_bytes()).items() <= _sizes(folder).items()
+        return (
+            json.loads((prepared(folder) / _MANIFEST).read_bytes()).items()
+            <= _sizes(folder).items()
+        )
     except OSError, ValueError:
         return False
 

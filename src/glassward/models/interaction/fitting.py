@@ -13,6 +13,7 @@ from glassward.hashing import mix
 from glassward.models.interaction.encoding import Encoder, Layout
 from glassward.models.interaction.readings import Readings
 from glassward.models.interaction.settings import InteractionSettings
+from glassward.models.team import Team
 from glassward.parquet import Columns, take
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class Lesson:
         return Readings(rows["x"], rows["course"].reshape(len(rows["x"]), -1, self.series, 2))
 
     def __call__(
-        self, rows: Columns, number: int, device: Any, advance: Callable[[float], None]
+        self, rows: Columns, number: int, device: Any, advance: Callable[[float], None], team: Team
     ) -> tuple[Interactions, list[float]]:
         """One member with its held-out losses. The numbers run through each target's members."""
         target, member = divmod(number, self.settings.members)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import inf
 from numbers import Integral, Real
 from threading import Thread
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,8 +19,9 @@ from glassward.models.student.forest import NODE, Forest
 from glassward.models.student.kernels.board import CLOSED
 from glassward.models.student.kernels.lanes import LANES
 from glassward.models.student.kernels.rows import FIXED_POINT
-from glassward.models.student.kernels.tree import assist, grow_tree
+from glassward.models.student.kernels.tree import GROWN, SUMS, assist, grow_tree
 from glassward.models.student.kernels.workspace import CHUNK, MAX_ROWS, Workspace, allocate
+from glassward.models.team import Allreduce
 
 MAX_DEPTH = 12  # a whole level's histograms are held at once
 _LEAST_GAIN = 1e-6  # XGBoost's line between a gain and rounding noise
@@ -107,11 +109,13 @@ def grow_forest(
     weight: ArrayLike | None = None,
     row_keys: ArrayLike | None = None,
     threads: int = 1,
+    allreduce: Allreduce | None = None,
 ) -> Forest:
     """Fit trees to soft labels in [0, 1] under the logistic loss.
 
     Sampling follows `row_keys`, so the same keyed rows give the same bytes in any order and on
-    any number of threads.
+    any number of threads. With `allreduce` these rows are one worker's shard, and every worker
+    gets the bytes that one would get from all the rows.
     """
     if not 0 < binned.n_rows <= MAX_ROWS or binned.n_features == 0:
         raise InputError(
@@ -123,8 +127,10 @@ def grow_forest(
             f"variable_of has {len(steering.variable_of)} entries for {binned.n_features} features."
         )
     seeds = mix(np.array([settings.random_state], np.uint64), np.arange(3))
-    work = _prepare(binned, target, weight, row_keys, settings, seeds[0], threads)
-    base_score = _weighted_mean(work.target, work.weight)
+    combine = allreduce or _alone
+    work = _prepare(binned, target, weight, row_keys, settings, seeds[0], threads, combine)
+    work.tree["sharded"] = allreduce is not None
+    base_score = _weighted_mean(work.target, work.weight, combine)
     work.odds[:] = base_score / (1 - base_score)
 
     # Features with like numbers of bins share a block, so that short histograms are scanned short.
@@ -140,10 +146,26 @@ def grow_forest(
             if steering is not None:
                 work.bonus[:] = steering.bonus(gain)[work.features]
             work.tree["salt"] = salt
-            tree = _finished(work.nodes[: grow_tree(work)], binned.cuts)
+            while (waiting := grow_tree(work)) != GROWN:
+                _add_shards(work, waiting, combine)
+            tree = _finished(work.nodes[: work.tree["n_nodes"][0]], binned.cuts)
             gain += np.bincount(tree["feature"], tree["gain"], len(gain))
             trees.append(tree)
     return Forest.of(trees, base_score, binned.n_features)
+
+
+def _alone(values: NDArray[Any], how: str) -> NDArray[Any]:
+    return values
+
+
+def _add_shards(work: Workspace, waiting: int, allreduce: Allreduce) -> None:
+    """All are integers, so the totals do not depend on how the rows were divided."""
+    if waiting == SUMS:
+        total = allreduce(work.sums.sum(0), "sum")
+        work.sums[:], work.sums[0] = 0, total
+    elif builds := work.tree["n_builds"][0]:
+        newest = work.histograms[: work.tree["n_slots"][0]][-builds:]
+        newest[:] = allreduce(newest, "sum")
 
 
 def _prepare(
@@ -154,6 +176,7 @@ def _prepare(
     settings: TreeSettings,
     seed: np.uint64,
     threads: int,
+    allreduce: Allreduce,
 ) -> Workspace:
     rows = binned.n_rows
     labels = _per_row("target", target, np.float64, rows)
@@ -163,35 +186,40 @@ def _prepare(
         raise InputError("Every target must be a number from 0 to 1.")
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise InputError("Every weight must be a finite number, 0 or more.")
-    if not weights.any():
+    [heaviest] = allreduce(weights.max(keepdims=True), "max").tolist()
+    if not heaviest:
         raise InputError("Every weight is zero: at least one row must count.")
     # Gains and covers, which grow with the weights, are saved as float32.
-    _check_number("The largest weight", float(weights.max()), 1e-25, 1e25)
+    _check_number("The largest weight", heaviest, 1e-25, 1e25)
 
     n_sampled = max(int(settings.colsample_bytree * binned.n_features), 1)
     most_tasks = max(-(-n_sampled // LANES), -(-rows // CHUNK))
     work = allocate(
         frozen(binned.bins, np.uint8),
         labels,
-        weights / weights.max(),
+        weights / heaviest,
         mix(keys, seed),
         n_sampled=n_sampled,
         height=int(binned.cuts.n_bins.max()),
         max_depth=settings.max_depth,
         threads=min(max(threads, 1), most_tasks),
+        all_rows=int(allreduce(np.array([rows]), "sum")[0]),
     )
     for name in ("max_depth", "learning_rate", "subsample", "min_child_weight", "reg_lambda"):
         work.tree[name] = getattr(settings, name)
     work.tree["least_gain"] = max(settings.gamma, _LEAST_GAIN)
-    work.tree["heaviest"] = weights.max()
+    work.tree["heaviest"] = heaviest
     return work
 
 
-def _weighted_mean(target: NDArray[np.float64], weight: NDArray[np.float64]) -> float:
+def _weighted_mean(
+    target: NDArray[np.float64], weight: NDArray[np.float64], allreduce: Allreduce
+) -> float:
     """From integer sums, which no order of rows can change; in float32, as XGBoost stores it."""
-    events, total = (
+    sums = [
         np.rint(part * FIXED_POINT).astype(np.int64).sum() for part in (target * weight, weight)
-    )
+    ]
+    events, total = allreduce(np.array(sums), "sum")
     return float(np.float32(np.clip(events / total, _LEAST_RISK, 1 - _LEAST_RISK)))
 
 

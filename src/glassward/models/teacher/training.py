@@ -12,9 +12,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from glassward.models.teacher.architectures import build_network
+from glassward.models.teacher.checkpoints import checkpoint, restore
 from glassward.models.teacher.chunks import Chunks
 from glassward.models.teacher.inputs import Inputs, log_odds, to_inputs
 from glassward.models.teacher.network import Network, Shape
+from glassward.models.team import ALONE, Team
 
 _FORECAST_HOURS = 6
 
@@ -59,6 +61,7 @@ def train_network(
     seed: int,
     device: torch.device,
     advance: Callable[[float], None],
+    team: Team = ALONE,
 ) -> tuple[Network, list[float]]:
     """The network at its best validation score, from `lessons[rows]`, and every check's score.
 
@@ -77,12 +80,18 @@ def train_network(
     steps = min(schedule.max_steps, schedule.max_epochs * per_epoch)
     check_every = max(1, min(per_epoch, steps // 10))
     labelled = validation.weight > 0
-    best, scores, checked = averaged, list[float](), 0
+    best = copy.deepcopy(averaged)
+    parts = {"network": network, "averaged": averaged, "best": best, "optimiser": optimiser}
+    scores, checked = restore(team.saved, parts, device) if team.saved else ([], 0)
     for step in range(steps):
         if step % per_epoch == 0:
             batches = np.array_split(order.permutation(rows), per_epoch)
+        if step < checked:  # done before the checkpoint; only the order of rows is drawn again
+            continue
+        if team.size > 1:
+            torch.manual_seed((seed + step * team.size + team.rank) % 2**63)
         optimiser.zero_grad()
-        _loss(network.train(), lessons.take(batches[step % per_epoch]), schedule, device).backward()
+        _find_gradient(network, lessons, batches[step % per_epoch], schedule, team)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         optimiser.step()
         keep = min(schedule.averaging, step / (step + 5))
@@ -92,17 +101,41 @@ def train_network(
         if (steps - step - 1) % check_every:
             continue
         predicted = log_odds([averaged], validation.chunks)[0]
-        scores.append(
-            judge(validation.label[labelled], predicted[labelled], validation.weight[labelled])
+        score = judge(validation.label[labelled], predicted[labelled], validation.weight[labelled])
+        # The first worker's counts, or nodes that round differently might not stop together.
+        team.add_up(
+            agreed := torch.tensor(0 if team.rank else score, dtype=torch.float64, device=device)
         )
+        scores.append(agreed.item())
         if np.argmax(scores) == len(scores) - 1:
-            best = copy.deepcopy(averaged)
+            best.load_state_dict(averaged.state_dict())
         advance((step + 1 - checked) / steps)
         checked = step + 1
         if len(scores) - 1 - np.argmax(scores) >= schedule.patience:
             break
+        if team.save:
+            team.save(checkpoint(parts, scores, checked, device))
     advance(1 - checked / steps)
     return best.eval(), scores
+
+
+def _find_gradient(
+    network: Network, lessons: Lessons, batch: NDArray[np.int64], schedule: Schedule, team: Team
+) -> None:
+    """Each worker takes its part of the batch, and all end with the gradient of the whole."""
+    device, own = next(network.parameters()).device, batch[team.rank :: team.size]
+    with torch.autocast(device.type, torch.bfloat16, enabled=uses_mixed_precision(device)):
+        loss = _loss(network.train(), lessons.take(own if len(own) else batch), schedule, device)
+    (loss * (len(own) / len(batch))).backward()
+    if team.size > 1:
+        gradients = [each.grad for each in network.parameters() if each.grad is not None]
+        team.add_up(flat := torch.cat([each.flatten() for each in gradients]))
+        for each, total in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
+            each.copy_(total.view(each.shape))
+
+
+def uses_mixed_precision(device: torch.device) -> bool:
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _loss(network: Network, lessons: Lessons, schedule: Schedule, device: torch.device) -> Tensor:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glassward import parquet
+from glassward.cluster.crew import Crew
 from glassward.cohort.lengths import read_lengths
 from glassward.cohort.sampling import HourSampling
 from glassward.cohort.splits import SPLITS, TRAIN
@@ -92,7 +93,7 @@ def _fit(run: Run, stays: _Stays) -> list[Scorer]:
     lesson = replace(lesson, settings=settings, refit=False)
     feed = partial(_feed, buckets, interaction.sampling(run), lesson.layout, stays)
     trained = run.cluster.train_networks(
-        "other lengths", feed, buckets.numbers, lesson, 2 * count, run.study.teacher.threads
+        "other lengths", feed, buckets.numbers, lesson, Crew(2 * count, run.study.teacher.threads)
     )
     members = [member for member, _ in trained]
     networks = [Interactions.averaged(members[at : at + count]) for at in (0, count)]

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from glassward.cluster.crew import Crew
 from glassward.cohort.sampling import HourSampling
 from glassward.models.interaction.encoding import Layout
 from glassward.models.interaction.fitting import Lesson, lesson_rows
@@ -45,7 +46,7 @@ def _work(run: Run, out: Path) -> None:
     buckets, taught = cohort.buckets(run), lesson(run)
     feed = partial(_feed, buckets, sampling(run), taught.layout)
     trained = run.cluster.train_networks(
-        "training networks", feed, buckets.numbers, taught, count, run.study.teacher.threads
+        "training networks", feed, buckets.numbers, taught, Crew(count, run.study.teacher.threads)
     )
     members = [member for member, _ in trained]
     selected = members[0] if taught.refit and count > 1 else None

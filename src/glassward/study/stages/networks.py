@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from glassward.cluster.crew import Crew
 from glassward.cohort.sampling import developing, some_patients
 from glassward.parquet import Columns
 from glassward.study.fitted import Fit, Fitted, keep
@@ -46,8 +47,7 @@ def _work(run: Run, out: Path) -> None:
         partial(_feed, buckets, design, share),
         buckets.numbers,
         Curriculum(design, settings, spec.hourly, study.seed),
-        settings.folds,
-        settings.threads,
+        Crew(settings.folds, settings.threads, settings.workers, settings.device),
     )
     attribution = np.sum([member.attribution for member in members], axis=0)
     design = replace(design, attribution=tuple(attribution.tolist()))

@@ -12,7 +12,9 @@ from glassward.models.student.kernels.compiler import inner, kernel
 from glassward.models.student.kernels.lanes import LANES
 from glassward.models.student.kernels.workspace import CHUNK, SAMPLED, Workspace
 
-MEASURE, SAMPLE, SEARCH, ROUTE, UPDATE = np.arange(5)
+MEASURE, SAMPLE, SEARCH, SCAN, ROUTE, UPDATE = np.arange(6)
+BEGIN, DRAW, ROOT, BUILD, SPLIT = range(5)
+GROWN, SUMS, HISTOGRAMS = range(3)
 # Rounding adds under 1 a row, so sums scaled to this stay under 2³¹ for up to MAX_ROWS rows.
 FULL_SCALE = float(1 << 30)
 # Some tens of microseconds: a task still not done by then has probably lost its core.
@@ -21,25 +23,46 @@ PATIENCE = 200_000
 
 @kernel
 def grow_tree(work: Workspace) -> int:
-    """Grow a tree into `work.nodes`, apply it to `work.odds`, and return its number of nodes."""
-    tree, chunks = work.tree[0], len(work.spans)
-    _run(work, MEASURE, chunks)
-    _set_scale(work)
-    _run(work, SAMPLE, chunks)
+    """Grow a tree into `work.nodes` and apply it to `work.odds`. Returns GROWN.
 
-    tree.level_start = tree.n_nodes = 0
-    total = 0
-    for chunk in range(chunks):
-        total += work.sums[chunk, 2]
-    _add_leaf(work, total)
-    for depth in range(tree.max_depth):
-        _plan_builds(work, depth)
-        _run(work, SEARCH, len(work.heights))
-        if not _split_level(work):
-            break
-        _run(work, ROUTE, chunks)
-    _run(work, UPDATE, chunks)
-    return tree.n_nodes
+    On a shard of the rows it first returns SUMS or HISTOGRAMS, each time that those must be added
+    up over all shards, and goes on from there when it is called again.
+    """
+    tree, chunks = work.tree[0], len(work.spans)
+    while True:
+        if tree.phase == BEGIN:
+            _run(work, MEASURE, chunks)
+            tree.phase, waiting = DRAW, SUMS
+        elif tree.phase == DRAW:
+            _set_scale(work)
+            _run(work, SAMPLE, chunks)
+            tree.phase, waiting = ROOT, SUMS
+        elif tree.phase == ROOT:
+            tree.level_start = tree.n_nodes = tree.depth = 0
+            total = 0
+            for chunk in range(chunks):
+                total += work.sums[chunk, 2]
+            _add_leaf(work, total)
+            tree.phase = BUILD
+            continue
+        elif tree.phase == BUILD:
+            _plan_builds(work, tree.depth)
+            _run(work, SEARCH, len(work.heights))
+            tree.phase, waiting = SPLIT, HISTOGRAMS
+        else:
+            if tree.sharded:
+                _run(work, SCAN, len(work.heights))
+            if _split_level(work):
+                _run(work, ROUTE, chunks)
+                tree.depth += 1
+                if tree.depth < tree.max_depth:
+                    tree.phase = BUILD
+                    continue
+            _run(work, UPDATE, chunks)
+            tree.phase = BEGIN
+            return GROWN
+        if tree.sharded:
+            return waiting
 
 
 @kernel
@@ -74,6 +97,9 @@ def _take_tasks(work: Workspace, thread: int) -> None:
             rows.sample(work, task, thread)
         elif step == SEARCH:
             _search(work, task)
+        elif step == SCAN:
+            for build in range(work.tree[0].n_builds):
+                _scan_siblings(work, task, build)
         elif step == ROUTE:
             rows.route(work, task, thread)
         else:
@@ -118,7 +144,7 @@ def _plan_builds(work: Workspace, depth: int) -> None:
         tree.n_builds = tree.n_slots = 1
         return
     # Nothing inherits from the last level, so its builds can share one slot, which stays cached.
-    shared = depth == tree.max_depth - 1 and len(work.spans) == 1
+    shared = depth == tree.max_depth - 1 and len(work.spans) == 1 and not tree.sharded
     tree.n_builds = 0
     for parent in range(tree.level_start):
         left = nodes[parent].left
@@ -129,6 +155,8 @@ def _plan_builds(work: Workspace, depth: int) -> None:
             for chunk in range(len(work.spans)):
                 span = work.spans[chunk, parent, SAMPLED]
                 lead += 2 * work.spans[chunk, left, SAMPLED, 1] - span[0] - span[1]
+            if tree.sharded:  # every shard must choose alike, and none knows the others' rows
+                lead = (nodes[left].pair & splits.LOWER) - (nodes[left + 1].pair & splits.LOWER)
             small, large = (left + 1, left) if lead > 0 else (left, left + 1)
             nodes[small].slot, nodes[large].slot = tree.n_slots, nodes[parent].slot
             work.builds[tree.n_builds, 0], work.builds[tree.n_builds, 1] = small, large
@@ -155,7 +183,7 @@ def _search(work: Workspace, block: int) -> None:
             histograms.accumulate(
                 histogram, packed[first * LANES :], work.order[own], work.pairs[own]
             )
-            if chunk == chunks - 1:
+            if chunk == chunks - 1 and not tree.sharded:
                 _scan_siblings(work, block, build)
 
 

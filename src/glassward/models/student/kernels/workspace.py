@@ -51,6 +51,9 @@ TREE = np.dtype(
         ("n_nodes", np.int64),
         ("n_slots", np.int64),
         ("n_builds", np.int64),
+        ("depth", np.int64),  # of the deepest level
+        ("phase", np.int64),  # what `grow_tree` does next
+        ("sharded", np.int64),  # whether other workers hold further rows
     ]
 )
 
@@ -91,11 +94,12 @@ def allocate(
     height: int,
     max_depth: int,
     threads: int,
+    all_rows: int,
 ) -> Workspace:
     """Room for trees on `n_sampled` features of at most `height` bins."""
     rows = len(target)
     chunks, blocks = -(-rows // CHUNK), -(-n_sampled // LANES)
-    width = min(1 << (max_depth - 1), rows)
+    width = min(1 << (max_depth - 1), all_rows)
     nodes = 4 * width
     return Workspace(
         bins=bins,

@@ -1,0 +1,6 @@
+"""`glassward attribute`, for `ray job submit --working-dir . -- python jobs/attribute.py ...`."""
+
+from glassward.cli import main
+
+if __name__ == "__main__":
+    main("attribute")

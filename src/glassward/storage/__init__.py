@@ -1,0 +1,1 @@
+"""Data and runs in an S3-compatible store, for nodes that share no disk."""
