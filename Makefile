@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: setup setup-bench demo lint test test-slow bench bench-rules
+.PHONY: setup setup-bench demo lint test test-slow bench bench-rules cluster-files
 
 setup: .venv/.compiled
 
@@ -49,3 +49,10 @@ bench: setup-bench
 
 bench-rules: setup-bench
 	$(BIN)/python -m benchmarks.rule_peers $(DATA)
+
+# What ray_cluster.yaml puts on every node. A token that is already there is kept.
+cluster-files: setup
+	rm -f dist/cluster/*.whl
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist/cluster .
+	cp constraints.txt dist/cluster/
+	test -s dist/cluster/token || (umask 077; $(BIN)/python -c 'import secrets; print(secrets.token_hex(32), end="")' > dist/cluster/token)

@@ -17,6 +17,20 @@ from pyarrow import fs
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+# `ray start --address` refuses to run where Ray is kept to loopback, so this starts its node.
+WORKER = """
+import os, signal, sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+
+given = RayParams(
+    gcs_address=sys.argv[1], num_cpus=int(sys.argv[2]), node_ip_address="127.0.0.1",
+    object_store_memory=300_000_000, dashboard_agent_listen_port=0, temp_dir=os.getcwd(),
+)
+node = Node(given)
+print("ready", flush=True)
+signal.pause()
+"""
 
 
 def free_port():
@@ -113,40 +127,37 @@ class Nodes(ExitStack):
         }
         self.address = f"127.0.0.1:{self.port}"
         try:
-            self._start(
-                *("--head", "--num-cpus=0", f"--port={self.port}", f"--temp-dir={self.folder}/ray"),
-                *(
-                    f"--dashboard-port={self.dashboard}",
-                    "--ray-client-server-port=0",
-                    *self.options,
-                ),
-            )
+            words = [BIN / "ray", "start", "--head", "--block", "--num-cpus=0", *self.options]
+            words += [f"--port={self.port}", f"--dashboard-port={self.dashboard}"]
+            words += [f"--temp-dir={self.folder}/ray", "--object-store-memory=300000000"]
+            ports = ("ray-client-server", "dashboard-agent-listen")
+            words += [f"--{name}-port={free_port()}" for name in ports]
+            self._start([*words, "--min-worker-port=0", "--max-worker-port=0"], "--block")
         except BaseException:
             self.close()
             raise
         return self
 
     def add(self, cpus):
-        return self._start(f"--address={self.address}", f"--num-cpus={cpus}")
+        return self._start([sys.executable, "-c", WORKER, self.address, str(cpus)], "ready")
 
-    def _start(self, *options):
+    def _start(self, words, ready):
         (own := self.folder / f"node{len(self.processes)}").mkdir()
-        words = [BIN / "ray", "start", "--block", "--node-ip-address=127.0.0.1", *options]
-        words += ["--object-store-memory=300000000", f"--dashboard-agent-listen-port={free_port()}"]
-        words += ["--min-worker-port=0", "--max-worker-port=0"]
         with (log := own / "log").open("w") as file:
             environment = self.environment | {"TMPDIR": str(own)}
             node = psutil.Popen(words, env=environment, cwd=own, stdout=file, stderr=file)
         self.callback(end, node)
         self.processes.append(node)
-        wait_for(lambda: "--block" in log.read_text() or node.poll() is not None, 120, "a node")
+        wait_for(lambda: ready in log.read_text() or node.poll() is not None, 120, "a node")
         assert node.poll() is None, log.read_text()
         return node
 
-    def submit(self, command, *arguments):
+    def submit(self, command, *arguments, uploading=True):
         """As users do. The process's output is the job's log."""
         words = [BIN / "ray", "job", "submit", f"--address=http://127.0.0.1:{self.dashboard}"]
-        words += ["--working-dir", ".", "--", "python", f"jobs/{command}.py", *arguments]
+        script = Path("jobs", f"{command}.py")
+        words += ["--working-dir", "."] if uploading else []
+        words += ["--", "python", script if uploading else ROOT / script, *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return psutil.Popen(list(map(str, words)), cwd=ROOT, env=self.environment, **pipes)
 

@@ -172,3 +172,5 @@ def quieten() -> None:
     """Keep Ray's libraries, which set up their loggers on import, from talking over the bars."""
     for name in _LOGGERS:
         logging.getLogger(name).setLevel(logging.ERROR)
+    # It would print a traceback for a trial that it then tries again. A lasting failure is raised.
+    logging.getLogger("ray.tune.execution.tune_controller").setLevel(logging.CRITICAL)

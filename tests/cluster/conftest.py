@@ -1,0 +1,21 @@
+import pytest
+from builders import TINY, run_without_ray
+
+import glassward
+from glassward.study import yaml_text
+
+STUDY = TINY | {
+    "source": {"layout": "tables"},
+    "cohort": {"predict_at": 24},
+    "outcome": {"builtin": "mortality"},
+    "teacher": TINY["teacher"] | {"max_steps": 120},
+}
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """A study file, its data, and the run that one undisturbed process makes of them."""
+    folder = tmp_path_factory.mktemp("small")
+    (study := folder / "study.yaml").write_text(yaml_text.dump(STUDY))
+    data = glassward.simulate(900, folder / "data", seed=3)
+    return study, data, run_without_ray(study, data, folder / "run").folder

@@ -1,0 +1,97 @@
+"""A run that is killed, interrupted or short of disk loses no finished stage."""
+
+import json
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+from builders import command, model_files
+
+from glassward.study.pipeline import STAGES
+
+pytestmark = pytest.mark.slow
+
+
+def finished(out):
+    return {path.parent.name for path in out.glob("stages/*/manifest.json")}
+
+
+def interrupt(small, out, stage, delay, sign):
+    """Send a signal to the driver alone, some time after a stage or a later one has begun."""
+    words = [sys.executable, "-m", "glassward", "run", small[0], "--data", small[1], "--out", out]
+    later = [f"{each.name} ...\n" for each in STAGES[stage:]]
+    with psutil.Popen(words, stderr=subprocess.PIPE, text=True) as driver:
+        assert any(line in later for line in driver.stderr)
+        time.sleep(delay)
+        family = driver.children(recursive=True)
+        driver.send_signal(sign)
+        status = driver.wait(90)
+        alive = psutil.wait_procs(family, timeout=60)[1]
+        left = [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+        for each in alive:
+            with suppress(psutil.Error):
+                each.kill()
+        assert left == []
+        return status, driver.stderr.read()
+
+
+def test_a_driver_killed_at_random_moments_ends_with_the_same_models(small, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path.parent / "t"))
+    temporary.mkdir()
+    out, chance, kept = tmp_path / "run", random.Random(0), set()
+    before_report = [each.name for each in STAGES].index("report")
+    for stage in sorted(chance.sample(range(before_report), 10)):
+        status, _ = interrupt(small, out, stage, chance.uniform(0, 3), signal.SIGKILL)
+        assert status == -signal.SIGKILL and not (out / "model").exists()
+        assert kept <= (kept := finished(out))
+    assert command("run", small[0], "--data", small[1], "--out", out).returncode == 0
+    assert kept <= finished(out) and model_files(out) == model_files(small[2])
+    assert (out / "metrics.csv").read_bytes() == (small[2] / "metrics.csv").read_bytes()
+
+
+@pytest.mark.parametrize(("stage", "delay"), [("networks", 12), ("xgboost", 1)])
+def test_ctrl_c_stops_quietly(small, tmp_path, stage, delay):
+    out = shutil.copytree(small[2], tmp_path / "run")
+    shutil.rmtree(next(out.glob(f"stages/{stage}-*")))
+    kept, at = finished(out), [each.name for each in STAGES].index(stage)
+    status, said = interrupt(small, out, at, delay + 10 * (stage == "xgboost"), signal.SIGINT)
+    assert status == 130 and "Traceback" not in said, said
+    assert finished(out) == kept and model_files(out) == model_files(small[2])
+
+
+FULL = """
+import json, sys
+from pathlib import Path
+from subprocess import run
+from builders import model_files, run_without_ray
+from glassward import ServiceError
+
+study, data, reference, disk = map(Path, sys.argv[1:])
+run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], check=True)
+for megabytes in range(1, 200, 2):
+    run(["mount", "-o", f"remount,size={megabytes}m", disk], check=True)
+    try:
+        run_without_ray(study, data, disk / "run")
+        break
+    except ServiceError as error:
+        print(json.dumps([str(error), len(list(disk.glob("run/stages/*/manifest.json")))]))
+assert model_files(disk / "run") == model_files(reference)
+"""
+
+
+def test_a_full_disk_gets_one_message_and_keeps_what_was_finished(small, tmp_path):
+    private = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
+        pytest.skip("needs a private mount")
+    words = [*private, sys.executable, "-c", FULL, *small, tmp_path]
+    done = subprocess.run(words, capture_output=True, text=True, cwd=__file__.rsplit("/", 2)[0])
+    assert done.returncode == 0, done.stderr
+    messages, stages = zip(*map(json.loads, done.stdout.splitlines()), strict=True)
+    assert all("A disk is full" in each for each in messages)
+    assert list(stages) == sorted(stages) and len(set(stages)) > 2
