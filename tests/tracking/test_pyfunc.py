@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from builders import channel, spec_of
 from tracking.frames import canonical_frame, predicted
 
 from glassward import InputError
+from glassward.tracking.frames import Frame, write_frame
 from glassward.tracking.record import StudyRecord, record_study
 from glassward.tracking.store import connect, tracking_uri
 
@@ -70,3 +72,11 @@ def test_it_asks_no_index_for_glassward_and_holds_no_pickle(downloaded):
     assert all("==" in line for line in lines if line != own)
     endings = {path.suffix for path in downloaded.iterdir()}
     assert endings == {"", ".json", ".safetensors", ".txt", ".yaml", ".whl"}
+
+
+def test_a_users_own_predictor_is_static_if_it_was_in_training(tmp_path):
+    frame = pd.DataFrame(
+        {"stay_id": "a", "variable": ["frailty", "map"], "hour": 0.0, "value": 5.0}
+    )
+    write_frame(frame, spec_of([channel("map")], [channel("frailty")]), tmp_path)
+    assert pd.read_parquet(Frame().locate(tmp_path)[1])["static"].tolist() == [True, False]

@@ -73,12 +73,13 @@ def test_a_database_that_cannot_be_opened(record, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_server_that_hangs_is_given_up_within_a_minute(record, deaf):
+def test_a_server_that_hangs_is_given_up(record, deaf, monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_TIMEOUT", "1")
     deaf.listen()
     start = time.monotonic()
     with pytest.raises(ServiceError, match="did not answer in time"):
         record_study(address(deaf), record)
-    assert time.monotonic() - start < 60
+    assert time.monotonic() - start < 30
 
 
 @pytest.mark.slow

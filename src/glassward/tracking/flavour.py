@@ -1,6 +1,7 @@
 """The files that make a model folder an MLflow model too: signature, example and requirements."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,8 +12,8 @@ from glassward.tracking.frames import OF_EVENTS, OF_STAYS, REQUIRED
 from glassward.tracking.wheel import pinned_dependencies, write_wheel
 
 
-def write_flavour(folder: ModelFolder, run_id: str, out: Path) -> None:
-    """Fill `out`, a new folder, with what is recorded beside the files of `folder`."""
+def write_flavour(folder: ModelFolder, run_id: str, out: Path) -> dict[str, Any]:
+    """Fill the new folder `out` with what goes beside the model's files, and describe the model."""
     from mlflow.models import Model, ModelSignature
     from mlflow.pyfunc import save_model
     from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
@@ -23,16 +24,18 @@ def write_flavour(folder: ModelFolder, run_id: str, out: Path) -> None:
     )
     choice = ParamSchema([ParamSpec("model", "string", pyfunc.DEFAULT_MODEL)])
     wheel = write_wheel(out.parent)
+    model = Model(folder.path.name, run_id)
     save_model(
         out,
         loader_module=pyfunc.__name__,
-        mlflow_model=Model(folder.path.name, run_id),
+        mlflow_model=model,
         signature=ModelSignature(inputs, outputs, choice),
         input_example=_example(folder),
         # By its file and never by its name, which on a package index may be anyone's.
         pip_requirements=[*pinned_dependencies(), f"./{wheel.name}"],
     )
     wheel.move_into(out)
+    return model.get_tags_dict()
 
 
 def _example(folder: ModelFolder) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import math
 import os
 import re
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
 
 from glassward.hashing import hash_file
 from glassward.models.folder import MANIFEST, ModelFolder
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from mlflow.entities import DatasetInput
 
 _LONGEST_PARAMETER = 500
+_LONGEST_TAG = 8000
 _MOST_RUNS = 50_000
 _PARENT = "mlflow.parentRunId"
 _RESULTS, _FILES = "results_sha256", "files_sha256"
@@ -57,6 +60,7 @@ class StudyRecord:
     datasets: Sequence[Fingerprint] = ()
     chosen: Sequence[Trial] = field(default=())
     """The trials whose settings the final models have."""
+    summary: str = ""
 
 
 def metric_name(*parts: str) -> str:
@@ -87,10 +91,7 @@ def _experiment(client: MlflowClient, uri: str, name: str) -> str:
         return experiment.experiment_id
     database = local_database(uri)
     location = (database.parent / "artifacts").as_uri() if database else None
-    # Without its kind, the UI opens an experiment on the pages for language models.
-    return client.create_experiment(
-        name, location, {"mlflow.experimentKind": "custom_model_development"}
-    )
+    return client.create_experiment(name, location)
 
 
 class _Writer:
@@ -132,8 +133,10 @@ class _Writer:
             self._log(parent, _parameters(record.settings), {**metrics, **record.curves})
             if record.datasets:
                 client.log_inputs(parent, list(map(_as_input, record.datasets)))
+            steps = defaultdict(list)
             for trial in record.trials:
-                self._write_trial(parent, trial)
+                steps[trial.step].append(self._write_trial(parent, trial))
+            client.set_tag(parent, "mlflow.note.content", self._description(steps))
             for path in record.artifacts:
                 client.log_artifact(parent, str(path))
                 if (path / MANIFEST).is_file():
@@ -145,7 +148,7 @@ class _Writer:
         client.set_terminated(parent)
         return parent
 
-    def _write_trial(self, parent: str, trial: Trial) -> None:
+    def _write_trial(self, parent: str, trial: Trial) -> str:
         values = " ".join(f"{key}={value:g}" for key, value in trial.settings.items())
         tags = {_PARENT: parent, "step": trial.step}
         tags |= {"chosen": "yes"} if trial in self._record.chosen else {}
@@ -153,14 +156,29 @@ class _Writer:
         scores = {f"validation_{key}": [value] for key, value in trial.scores.items()}
         self._log(child, trial.settings, scores)
         self._client.set_terminated(child)
+        return child
+
+    def _description(self, steps: Mapping[str, list[str]]) -> str:
+        """With a link to the parallel coordinates of each step of the search."""
+        text = f"{self._record.summary} The report is `report.html`, under Artifacts.".lstrip()
+        for step, runs in steps.items():
+            ids = {"runs": runs, "experiments": [self._experiment]}
+            query = urlencode({k: json.dumps(v, separators=(",", ":")) for k, v in ids.items()})
+            link = f"\n\n[Compare the {len(runs)} {step} trials](#/compare-runs?{query})"
+            if len(runs) > 1 and len(text + link) <= _LONGEST_TAG:
+                text += link
+        return text
 
     def _write_flavour(self, parent: str, model: Path) -> None:
         """Into the same folder, which so serves `glassward predict` and MLflow with one upload."""
         from glassward.tracking.flavour import write_flavour
 
         with TemporaryDirectory(prefix="glassward-") as place:
-            write_flavour(ModelFolder.open(model), parent, out := Path(place) / model.name)
+            out = Path(place) / model.name
+            about = write_flavour(ModelFolder.open(model), parent, out)
             self._client.log_artifact(parent, str(out))
+        # By this tag, the UI knows the folder for a model and shows its signature.
+        self._client.set_tag(parent, "mlflow.log-model.history", json.dumps([about]))
 
     def _start(self, name: str, tags: Mapping[str, str]) -> str:
         run = self._client.create_run(self._experiment, tags={**tags, **self._user}, run_name=name)

@@ -29,7 +29,10 @@ def ui(port: int = 5000) -> NoReturn:
             f"Port {port} cannot be used ({error}). Choose another with --port."
         ) from None
     console.print(f"The MLflow UI is starting at http://{_HOST}:{port}. Ctrl-C stops it.")
+    console.print("There, choose Model training at the top left, and then the study's name.")
     options = ["--host", _HOST, "--port", str(port), "--workers", "1"]
+    # Under its default server, MLflow has an assistant that runs commands for any local user.
+    options += ["--gunicorn-opts", "--threads 8 --no-control-socket"]
     environment = os.environ | OFFLINE | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     # Not an option, which would show a database's password to every user of the machine.
     environment["MLFLOW_BACKEND_STORE_URI"] = uri

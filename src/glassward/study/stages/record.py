@@ -38,7 +38,6 @@ def _work(run: Run, out: Path) -> None:
             "metrics_split": judged.split,
             "data_sha256": ingest.fingerprint(run),
             "glassward_version": version("glassward"),
-            "mlflow.note.content": _description(judged),
         },
         metrics=metrics,
         curves={name: curve for each in fitted for name, curve in each.curves.items()},
@@ -46,16 +45,15 @@ def _work(run: Run, out: Path) -> None:
         artifacts=[path for stage in _SHARED for path in sorted((run[stage] / "public").iterdir())],
         datasets=_datasets(run),
         chosen=[trial for each in fitted for trial in _chosen(each)],
+        summary=_summary(judged),
     )
     (out / "run_id").write_text(record_study(tracking_uri(), record), encoding="utf-8")
 
 
-def _description(judged: Evaluation) -> str:
+def _summary(judged: Evaluation) -> str:
     auroc = judged.estimate("student", "auroc")
-    return (
-        f"Student AUROC {auroc.value:.3f} ({auroc.low:.3f} to {auroc.high:.3f}) on {judged.split} "
-        "patients. Open `report.html` under Artifacts."
-    )
+    interval = f"{auroc.low:.3f} to {auroc.high:.3f}"
+    return f"The student's AUROC is {auroc.value:.3f} ({interval}) on {judged.split} patients."
 
 
 def _datasets(run: Run) -> list[Fingerprint]:
