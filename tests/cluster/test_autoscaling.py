@@ -66,7 +66,8 @@ def test_workers_come_from_zero_and_go_and_only_the_teacher_gets_a_gpu(small, tm
     fake |= {"RAY_enable_autoscaler_v2": "1", "RAY_CLOUD_INSTANCE_ID": HEAD_ID}
     fake |= {"RAY_OVERRIDE_NODE_ID_FOR_TESTING": HEAD_ID}
     # The fake provider's nodes look for the head on this port alone.
-    with Nodes(f"--autoscaling-config={cluster_file(tmp_path)}", port=6379, **fake) as nodes:
+    fake["GLASSWARD_CLUSTER_FILE"] = str(config := cluster_file(tmp_path))
+    with Nodes(f"--autoscaling-config={config}", port=6379, **fake) as nodes:
         head, log, timeline = nodes.processes[0], [], []
         time.sleep(5)
         assert workers(head) == []

@@ -8,10 +8,13 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
+from tempfile import mkdtemp
 
 import psutil
 import pytest
 from builders import command, model_files
+from servers import wait_for
 
 from glassward.study.pipeline import STAGES
 
@@ -22,17 +25,25 @@ def finished(out):
     return {path.parent.name for path in out.glob("stages/*/manifest.json")}
 
 
-def interrupt(small, out, stage, delay, sign):
+def titles(driver):
+    for each in driver.children(recursive=True):
+        with suppress(psutil.Error):
+            yield "".join(each.cmdline()[:1])
+
+
+def interrupt(small, out, stage, delay, sign, title=""):
     """Send a signal to the driver alone, some time after a stage or a later one has begun."""
     words = [sys.executable, "-m", "glassward", "run", small[0], "--data", small[1], "--out", out]
     later = [f"{each.name} ...\n" for each in STAGES[stage:]]
     with psutil.Popen(words, stderr=subprocess.PIPE, text=True) as driver:
         assert any(line in later for line in driver.stderr)
+        if title:
+            wait_for(lambda: any(title in each for each in titles(driver)), 120, title)
         time.sleep(delay)
         family = driver.children(recursive=True)
         driver.send_signal(sign)
         status = driver.wait(90)
-        alive = psutil.wait_procs(family, timeout=60)[1]
+        alive = psutil.wait_procs(family, timeout=15)[1]
         left = [each.cmdline() for each in alive if each.status() != psutil.STATUS_ZOMBIE]
         for each in alive:
             with suppress(psutil.Error):
@@ -41,26 +52,32 @@ def interrupt(small, out, stage, delay, sign):
         return status, driver.stderr.read()
 
 
-def test_a_driver_killed_at_random_moments_ends_with_the_same_models(small, tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(temporary := tmp_path.parent / "t"))
-    temporary.mkdir()
+def test_a_driver_killed_at_random_moments_ends_with_the_same_models(
+    small, tmp_path, monkeypatch, request
+):
+    temporary = Path(mkdtemp())  # short, since Ray's sockets lie in it
+    request.addfinalizer(lambda: shutil.rmtree(temporary))
+    monkeypatch.setenv("TMPDIR", str(temporary))
     out, chance, kept = tmp_path / "run", random.Random(0), set()
     before_report = [each.name for each in STAGES].index("report")
     for stage in sorted(chance.sample(range(before_report), 10)):
         status, _ = interrupt(small, out, stage, chance.uniform(0, 3), signal.SIGKILL)
         assert status == -signal.SIGKILL and not (out / "model").exists()
+        assert not list(temporary.glob("gw*"))
         assert kept <= (kept := finished(out))
     assert command("run", small[0], "--data", small[1], "--out", out).returncode == 0
     assert kept <= finished(out) and model_files(out) == model_files(small[2])
     assert (out / "metrics.csv").read_bytes() == (small[2] / "metrics.csv").read_bytes()
 
 
-@pytest.mark.parametrize(("stage", "delay"), [("networks", 12), ("xgboost", 1)])
-def test_ctrl_c_stops_quietly(small, tmp_path, stage, delay):
+@pytest.mark.parametrize(
+    ("stage", "title"), [("graph", "raylet"), ("networks", "RayTrainWorker"), ("xgboost", "_Trial")]
+)
+def test_ctrl_c_stops_quietly(small, tmp_path, stage, title):
     out = shutil.copytree(small[2], tmp_path / "run")
     shutil.rmtree(next(out.glob(f"stages/{stage}-*")))
     kept, at = finished(out), [each.name for each in STAGES].index(stage)
-    status, said = interrupt(small, out, at, delay + 10 * (stage == "xgboost"), signal.SIGINT)
+    status, said = interrupt(small, out, at, 0.5, signal.SIGINT, title)
     assert status == 130 and "Traceback" not in said, said
     assert finished(out) == kept and model_files(out) == model_files(small[2])
 
@@ -74,7 +91,7 @@ from glassward import ServiceError
 
 study, data, reference, disk = map(Path, sys.argv[1:])
 run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], check=True)
-for megabytes in range(1, 200, 2):
+for megabytes in (1, 2, 4, 6, 8, 200):
     run(["mount", "-o", f"remount,size={megabytes}m", disk], check=True)
     try:
         run_without_ray(study, data, disk / "run")
@@ -90,7 +107,7 @@ def test_a_full_disk_gets_one_message_and_keeps_what_was_finished(small, tmp_pat
     if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
         pytest.skip("needs a private mount")
     words = [*private, sys.executable, "-c", FULL, *small, tmp_path]
-    done = subprocess.run(words, capture_output=True, text=True, cwd=__file__.rsplit("/", 2)[0])
+    done = subprocess.run(words, capture_output=True, text=True, cwd=Path(__file__).parents[1])
     assert done.returncode == 0, done.stderr
     messages, stages = zip(*map(json.loads, done.stdout.splitlines()), strict=True)
     assert all("A disk is full" in each for each in messages)

@@ -1,24 +1,36 @@
 """What a cluster could hold if its autoscaler started every node that it may."""
 
 import math
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Mapping
+from pathlib import Path
 
 import ray
-from ray._private.state import state
+import yaml
 
 from glassward.errors import InputError
 
 Resources = Mapping[str, float]
-_UNLIMITED = 10_000
 
 
 def _running() -> list[tuple[Resources, int]]:
     return [(node["Resources"], 1) for node in ray.nodes() if node["Alive"]]
 
 
-def _allowed() -> Iterator[tuple[Resources, int]]:
-    for group in config.node_group_configs if (config := state.get_cluster_config()) else ():
-        yield group.resources, _UNLIMITED if group.max_count < 0 else group.max_count
+def _allowed() -> list[tuple[Resources, int]]:
+    """Ray does not tell drivers its node types, so they come from the file that `ray up` leaves."""
+    path = Path(
+        os.environ.get("GLASSWARD_CLUSTER_FILE", "~/ray_bootstrap_config.yaml")
+    ).expanduser()
+    started_here = ray._private.worker.global_worker.node.is_head()
+    if started_here or not path.is_file():
+        return []
+    config = yaml.safe_load(path.read_bytes()) or {}
+    most = config.get("max_workers", 0)
+    return [
+        (kind.get("resources", {}), min(kind.get("max_workers", most), most))
+        for kind in config.get("available_node_types", {}).values()
+    ]
 
 
 def room(request: Resources) -> int:

@@ -4,16 +4,19 @@ import logging
 import os
 import secrets
 import shutil
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import current_thread, main_thread
 from typing import Any
 from unittest.mock import patch
 
 import psutil
 
+from glassward.cluster.watchdog import watching
 from glassward.errors import InputError
 from glassward.output import workshop
 from glassward.storage import objects
@@ -55,6 +58,7 @@ def session(shared: Path) -> Iterator[str]:
             scratch = stack.enter_context(
                 TemporaryDirectory(prefix="gw", ignore_cleanup_errors=True)
             )
+            stack.enter_context(watching(Path(scratch), list(map(cache_of, sessions()))))
             stack.enter_context(_embedded(Path(scratch)))
         else:
             scratch = stack.enter_context(_shared_scratch(shared))
@@ -64,7 +68,9 @@ def session(shared: Path) -> Iterator[str]:
         _hush()
         from glassward.cluster import capacity
 
-        capacity.require({"CPU": 1}, 1, "Add a worker node, or let the autoscaler start one.")
+        capacity.require(
+            {"CPU": 1}, 1, "Add a node, or name the autoscaler's in GLASSWARD_CLUSTER_FILE."
+        )
         yield scratch
 
 
@@ -119,20 +125,38 @@ def _embedded(scratch: Path) -> Iterator[None]:
         patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # if Ray was imported earlier
     ):
         try:
-            ray.init(
-                address="local",
-                num_cpus=_own_cores(),
-                include_dashboard=False,
-                object_store_memory=max(psutil.virtual_memory().total // 5, 1 << 28),
-                log_to_driver=False,
-                logging_level=logging.ERROR,
-                _temp_dir=str(scratch),
-                # Long enough to outlive a short search, and so keep torch and Numba imported.
-                _system_config={"idle_worker_killing_time_threshold_ms": 6000},
-            )
+            with _uninterrupted():
+                ray.init(
+                    address="local",
+                    num_cpus=_own_cores(),
+                    include_dashboard=False,
+                    object_store_memory=max(psutil.virtual_memory().total // 5, 1 << 28),
+                    log_to_driver=False,
+                    logging_level=logging.ERROR,
+                    _temp_dir=str(scratch),
+                    # Long enough to outlive a short search, and so keep torch and Numba imported.
+                    _system_config={"idle_worker_killing_time_threshold_ms": 6000},
+                )
             yield
         finally:
-            ray.shutdown()
+            with _uninterrupted():
+                ray.shutdown()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C to the end of the block. Ray crashes if it comes while it starts or stops."""
+    if current_thread() is not main_thread():
+        yield
+        return
+    pressed = []
+    usual = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _own_cores() -> int:
