@@ -125,6 +125,7 @@ class Nodes(ExitStack):
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "",
         }
+        self.environment.pop("MLFLOW_TRACKING_URI", None)
         self.address = f"127.0.0.1:{self.port}"
         try:
             words = [BIN / "ray", "start", "--head", "--block", "--num-cpus=0", *self.options]

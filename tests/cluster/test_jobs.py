@@ -98,6 +98,7 @@ def test_lost_workers_and_a_lost_node_change_nothing(small, nodes, tmp_path):
     assert model_files(run) == model_files(small[2])
     assert (run / "metrics.csv").read_bytes() == (small[2] / "metrics.csv").read_bytes()
     assert not list(run.glob(".glassward?*"))
+    assert (nodes.folder / "mlruns" / "mlflow.db").is_file()
     # The lost node could not clear its own.
     assert [path.parent.name for path in nodes.folder.glob("node*/glassward-*")] == ["node2"]
 

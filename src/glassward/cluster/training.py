@@ -22,8 +22,10 @@ from glassward.cluster.jobs import Job, as_answer, in_order
 from glassward.cluster.mapping import over_items
 from glassward.cluster.session import quieten
 from glassward.cluster.shelf import Shelf
+from glassward.errors import InputError
 from glassward.models.team import Allreduce, Team
 from glassward.parquet import Columns
+from glassward.progress import console
 
 Advance = Callable[[float], None]
 
@@ -56,6 +58,13 @@ class _School:
         from ray.train.torch import get_device
 
         torch.set_num_threads(self.crew.threads)
+        if (device := get_device()).type == "cuda" and not torch.cuda.is_available():
+            fault = "Ray gave the teacher a GPU that torch cannot use. Check the node's driver."
+            if self.crew.device == "gpu":
+                self.mailbox.put(as_answer(0, InputError(fault)))
+                return
+            self.mailbox.put(f"  {fault} It trains on the CPU.")
+            device = torch.device("cpu")
         blocks = ray.train.get_dataset_shard("rows").iter_batches(
             batch_size=None, batch_format="pyarrow"
         )
@@ -72,7 +81,7 @@ class _School:
             save = None if rank else partial(self.shelf.put, str(member))
             team = Team(rank, size, add_up, save, self.shelf.get(str(member)))
             advance = (lambda share: None) if rank else self.mailbox.put
-            trained = self.lesson(rows, member, get_device(), advance, team)
+            trained = self.lesson(rows, member, device, advance, team)
             if not rank:
                 self.mailbox.put(as_answer(member, trained))
                 self.shelf.put(f"{member}-done", b"")
@@ -180,9 +189,9 @@ def _run_config(scratch: str) -> ray.train.RunConfig:
 
 @contextmanager
 def _listening(advance: Advance) -> Iterator[tuple[Queue, list[bytes]]]:
-    """A mailbox to which workers send progress, as numbers, and results, as pickled numbered pairs.
+    """A mailbox to which workers send progress as numbers, warnings as text, and results.
 
-    Pickled, so that the mailbox's own process imports no model's libraries. It stays on the
+    Results are pickled, so that its own process imports no model's libraries. It stays on the
     driver's node, which is the one that cannot be lost.
     """
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
@@ -192,6 +201,8 @@ def _listening(advance: Advance) -> Iterator[tuple[Queue, list[bytes]]]:
         while (message := mailbox.get()) is not None:
             if isinstance(message, bytes):
                 results.append(message)
+            elif isinstance(message, str):
+                console.print(message)
             else:
                 advance(message)
 

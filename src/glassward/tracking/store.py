@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 from uuid import uuid4
 
+from glassward.storage.places import is_a_jobs_copy
 from glassward.tracking.faults import plain_failure, without_secrets
 
 if TYPE_CHECKING:
@@ -18,7 +19,9 @@ _SQLITE = "sqlite:///"
 
 
 def tracking_uri() -> str:
-    database = quote((Path.cwd() / _FOLDER / "mlflow.db").as_posix(), safe="/: ")
+    # A record in a job's working folder would be deleted with it.
+    home = Path.home() if is_a_jobs_copy(Path.cwd()) else Path.cwd()
+    database = quote((home / _FOLDER / "mlflow.db").as_posix(), safe="/: ")
     return os.environ.get("MLFLOW_TRACKING_URI") or f"{_SQLITE}{database}"
 
 
