@@ -81,7 +81,6 @@ def test_workers_come_from_zero_and_go_and_only_the_teacher_gets_a_gpu(small, tm
                 time.sleep(1)
             reader.join()
         assert job.returncode == 0, "".join(log)
-        print(timeline)
         wait_for(lambda: not workers(head), 300, "the workers to go")
     assert max(kinds.count("cpu") for _, kinds in timeline) == 2
     held = [at for at, (_, kinds) in enumerate(timeline) if "gpu" in kinds]

@@ -160,7 +160,7 @@ def test_what_can_never_work_fails_and_says_why(small, nodes):
 
 
 SPREAD = """
-import hashlib, sys
+import hashlib, signal, sys
 from functools import partial
 from pathlib import Path
 import numpy as np
@@ -178,10 +178,12 @@ grow = lambda rows, allreduce=None: Trees.of(rows.grow(TreeSettings(40), 0.5, No
 real, shares = rows.take(rows.real), bootstrap.shares(1000)
 measurers = {"m": Measurer(Scored(real.label, real.soft), np.arange(len(real)), len(real))}
 job = partial(bootstrap.replicate, measurers, 0)
+before = signal.getsignal(signal.SIGINT)
 if workers:
     with Cluster(Path(sys.argv[3])) as cluster:
         trees = cluster.train_sharded("", grow, [rows.shard(n, workers) for n in range(workers)])
         replicates = cluster.trials("", job, shares)
+    assert signal.getsignal(signal.SIGINT) is before
 else:
     trees, replicates = grow(rows), list(map(job, shares))
 print(hashlib.sha256(trees.encode()).hexdigest())

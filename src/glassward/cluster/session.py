@@ -29,6 +29,7 @@ _QUIET_AND_QUICK = {
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
     "RAY_TRAIN_METRICS_ENABLED": "0",
     "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+    "TUNE_DISABLE_SIGINT_HANDLER": "1",  # it would swallow a Ctrl-C, even after the search
     "RAY_AIR_NEW_OUTPUT": "0",  # the newer output prints its tables whatever the verbosity
     "TUNE_WARN_INSUFFICENT_RESOURCE_THRESHOLD_S": "600",
 }

@@ -113,14 +113,15 @@ def train_networks[Result](
     rows = over_items(len(items), lambda index: parquet.to_table(job.run(index)[0])).materialize()
     with _listening(advance) as (mailbox, results):
         school = _School(lesson, crew, Shelf(f"{config.storage_path}/{config.name}"), mailbox)
-        TorchTrainer(
+        trainer = TorchTrainer(
             lambda: school.work(),
             torch_config=TorchConfig() if crew.size > 1 else Independent(),
             scaling_config=scaling,
             run_config=config,
             datasets={"rows": rows},
             dataset_config=ray.train.DataConfig(datasets_to_split=[]),
-        ).fit()
+        )
+        _fit(trainer)
     return in_order(results)[0]
 
 
@@ -167,15 +168,22 @@ def _on_xgboost_workers(
             mailbox.put(found)
 
     with _listening(advance) as (mailbox, results):
-        XGBoostTrainer(
+        trainer = XGBoostTrainer(
             work,
             xgboost_config=XGBoostConfig() if workers > 1 else Alone(),
             scaling_config=ray.train.ScalingConfig(
                 num_workers=workers, resources_per_worker={"CPU": threads}
             ),
             run_config=_run_config(scratch),
-        ).fit()
+        )
+        _fit(trainer)
     return in_order(results)[0][0]
+
+
+def _fit(trainer: Any) -> None:
+    # Train would take over Ctrl-C for the rest of the process's life, and answer it by exiting.
+    trainer._register_sigint_handler = lambda controller: None
+    trainer.fit()
 
 
 def _run_config(scratch: str) -> ray.train.RunConfig:

@@ -60,6 +60,4 @@ def run_trials(
     ).fit()
     if results.errors:
         raise results.errors[0]
-    if len(collector.answers) < len(items):  # Tune takes Ctrl-C as a wish for the results so far
-        raise KeyboardInterrupt
     return job.results(collector.answers)
