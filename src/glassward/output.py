@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from glassward.errors import InputError, ServiceError
+from glassward.storage import objects
 from glassward.storage.lease import Taken, lease
 from glassward.storage.mirror import fetched, mirror_of, push
 
@@ -90,8 +91,13 @@ def workshop(folder: Path) -> Iterator[Path]:
         place = TemporaryDirectory(prefix=_DRAFT, dir=folder)
     except OSError as error:
         raise InputError(f"Cannot write to the folder {folder}: {error.strerror}.") from None
-    with place as name:
-        yield Path(name)
+    with place as name, _naming_a_full_disk(folder):
+        try:
+            yield Path(name)
+        finally:
+            # The mirror does not know what Ray itself, or a task that failed, wrote there.
+            if mirror := mirror_of(folder):
+                objects.delete_folder(mirror.key(Path(name)))
 
 
 @contextmanager

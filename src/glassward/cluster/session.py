@@ -19,7 +19,6 @@ import psutil
 from glassward.cluster.watchdog import watching
 from glassward.errors import InputError
 from glassward.output import workshop
-from glassward.storage import objects
 from glassward.storage.mirror import cache_of, mirror_of, sessions
 
 _QUIET_AND_QUICK = {
@@ -62,7 +61,8 @@ def session(shared: Path) -> Iterator[str]:
             stack.enter_context(watching(Path(scratch), list(map(cache_of, sessions()))))
             stack.enter_context(_embedded(Path(scratch)))
         else:
-            scratch = stack.enter_context(_shared_scratch(shared))
+            folder = stack.enter_context(workshop(shared))
+            scratch = mirror.named(folder) if (mirror := mirror_of(folder)) else str(folder)
             if not _is_running():
                 stack.enter_context(_joined(os.environ["RAY_ADDRESS"]))
             stack.callback(_clear_caches)
@@ -73,18 +73,6 @@ def session(shared: Path) -> Iterator[str]:
             {"CPU": 1}, 1, "Add a node, or name the autoscaler's in GLASSWARD_CLUSTER_FILE."
         )
         yield scratch
-
-
-@contextmanager
-def _shared_scratch(shared: Path) -> Iterator[str]:
-    with workshop(shared) as folder:
-        if not (mirror := mirror_of(folder)):
-            yield str(folder)
-            return
-        try:
-            yield mirror.named(folder)
-        finally:
-            objects.delete_folder(mirror.key(folder))
 
 
 def _clear_caches() -> None:
