@@ -62,6 +62,8 @@ def _lock(folder: Path) -> ExitStack:
     with ExitStack() as held:
         if mirror := mirror_of(folder):
             held.enter_context(lease(mirror.key(folder / _LOCK)))
+            if not mirror.is_current(folder, but=folder / _LOCK):
+                raise Taken
             mirror.own(folder, but=folder / _LOCK)
             held.callback(push, folder)
         else:

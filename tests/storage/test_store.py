@@ -13,7 +13,9 @@ from servers import downloaded, s3_server, uploaded
 
 import glassward
 from glassward import InputError
+from glassward.output import claim
 from glassward.storage import lease, objects
+from glassward.storage.places import local_path, takes_urls
 
 pytestmark = pytest.mark.slow
 
@@ -124,3 +126,38 @@ def test_a_folder_has_one_writer_and_a_dead_one_lets_go(data):
         start = time.monotonic()
         assert glassward.ingest(STUDY, data[1], "s3://icu/held").stays == 900
         assert time.monotonic() - start > 2
+
+
+def test_a_folder_that_another_run_wrote_since_it_was_listed_is_not_taken_over():
+    @takes_urls
+    def late():
+        out = local_path("s3://icu/raced")
+        objects.write("icu/raced/metrics.csv", b"the other run's")
+        with claim(out, "run"):
+            (out / "metrics.csv").write_text("ours")
+
+    with pytest.raises(InputError, match="Another run"):
+        late()
+    assert objects.read("icu/raced/metrics.csv") == b"the other run's"
+
+
+def test_an_upload_cut_short_leaves_neither_a_part_nor_an_older_runs_file():
+    @takes_urls
+    def write(text):
+        with claim(out := local_path("s3://icu/cut"), "run"):
+            for name in "abc":
+                (out / name).write_text(name + text)
+
+    def failing(source, to, chunk):
+        to.write(start := source.read(1))
+        if start == b"b":
+            raise OSError("the line dropped")
+        to.write(source.read())
+
+    write(" of the first run")
+    with patch.object(objects, "copyfileobj", failing), pytest.raises(glassward.ServiceError):
+        write(" of the next run")
+    assert objects.read("icu/cut/b") is None
+    assert all(
+        objects.read(f"icu/cut/{n}") in (None, f"{n} of the next run".encode()) for n in "ac"
+    )

@@ -26,7 +26,7 @@ def lease(key: str) -> Iterator[None]:
         console.print("Checking whether the folder's last writer is still at work ...", style="dim")
         for _ in range(round(_LAPSE_SECONDS / _SETTLE_SECONDS)):
             time.sleep(_SETTLE_SECONDS)
-            if objects.read(key) not in (found, None):
+            if objects.read(key) != found:
                 raise Taken
     objects.write(key, mine := uuid4().bytes)
     time.sleep(_SETTLE_SECONDS)  # of two that start together, the later write stands

@@ -94,6 +94,12 @@ class Mirror:
         self._seen[path] = _stamp(path)
         self._empty.discard(path)
 
+    def is_current(self, folder: Path, but: Path) -> bool:
+        """Whether the store still holds the objects that were listed for this folder."""
+        known = {self.key(path): each.size for path, each in self.below([folder]).items()}
+        changed = known.items() ^ objects.listing(self.key(folder)).items()
+        return all(key == self.key(but) for key, _ in changed)
+
     def own(self, folder: Path, but: Path) -> None:
         for path, each in self.below([folder]).items():
             self._stored[path] = replace(each, ours=path != but)
@@ -108,6 +114,8 @@ class Mirror:
         wanted = set(places)
         files = {each for path in wanted for each in (path, *path.rglob("*")) if each.is_file()}
         new = [path for path in files if self._seen.get(path) != _stamp(path)]
+        # An upload that is cut short then leaves files missing, and not a mix of two runs' files.
+        _at_once(lambda path: objects.delete(self.key(path)), self._stored.keys() & new)
         _at_once(lambda path: objects.upload(path, self.key(path)), new)
         for path in new:
             self._stored[path] = Stored(path.stat().st_size, uuid4().hex, True, _is_small(path))

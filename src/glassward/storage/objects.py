@@ -47,8 +47,13 @@ def download(key: str, path: Path) -> None:
 
 
 def upload(path: Path, key: str) -> None:
-    with path.open("rb") as source, _store(key) as store, store.open_output_stream(key, None) as to:
-        copyfileobj(source, to, _CHUNK)
+    with path.open("rb") as source, _store(key) as store:
+        try:
+            with store.open_output_stream(key, None) as to:
+                copyfileobj(source, to, _CHUNK)
+        except OSError:
+            delete(key)  # closing the stream has stored the part that was sent
+            raise
 
 
 def read(key: str) -> bytes | None:
