@@ -43,3 +43,10 @@ def test_later_hours_change_no_earlier_row():
     cut.grid.values[20:] = 1e6
     np.testing.assert_array_equal(batch.features[:20], cut.features[:20])
     assert not np.array_equal(batch.features[20], cut.features[20], equal_nan=True)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.lists(st.integers(0, 109), min_size=1, max_size=40), st.integers(2, 14), st.booleans())
+def test_a_row_is_the_same_whichever_rows_come_before_it(rows, window, in_order):
+    batch, rows = random_batch(1, [70, 1, 39], window), sorted(rows) if in_order else rows
+    assert batch.take(rows).features.tobytes() == batch.features[rows].tobytes()

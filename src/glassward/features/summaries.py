@@ -34,64 +34,62 @@ def summarise(grid: Grid, stay: Index, hour: Index, spec: FeatureSpec) -> NDArra
 @njit(cache=True, nogil=True, error_model="numpy")
 def _summarise(values: Any, starts: Any, ends: Any, adds_up: Any, chosen: Any, out: Any) -> None:
     # Each window is summed afresh, in float64, so a row depends on its own hours and on nothing
-    # else. The inner loops run along the variables of one hour and have no branches, so that
-    # they vectorise. Time `t` counts back from the prediction hour, which is 0.
-    variables = values.shape[1]
-    state = np.empty((13, variables))
-    count, total, squares, times, time_squares = state[0], state[1], state[2], state[3], state[4]
-    products, early_count, early_total = state[5], state[6], state[7]
-    low, high, first, last, previous = state[8], state[9], state[10], state[11], state[12]
-    latest = np.empty(variables)
-    found = np.empty(11)
+    # else. Most hours hold no value, so each variable's measurements are queued, and the queue is
+    # kept while one window slides into the next. Time `t` counts back from the prediction hour.
+    variables, size = values.shape[1], 1
     for sample in range(len(starts)):
+        while size <= 2 * (ends[sample] - starts[sample]):
+            size *= 2
+    when, what = np.empty((variables, size), np.int64), np.empty((variables, size))
+    heads, tails = np.zeros(variables, np.int64), np.zeros(variables, np.int64)
+    wrap = (size - 1) & 0x7FFFFFFF  # provably not negative, so Numba indexes without a check
+    found, start, end = np.empty(11), 0, 0
+    for sample in range(len(starts)):
+        if not start <= starts[sample] <= end <= ends[sample]:
+            heads[:] = 0
+            tails[:] = 0
+            end = starts[sample]
+        for row in range(end, ends[sample]):
+            for v in range(variables):
+                when[v, tails[v] & wrap], what[v, tails[v] & wrap] = row, values[row, v]
+                tails[v] += values[row, v] == values[row, v]
         start, end = starts[sample], ends[sample]
-        state[:8] = 0.0
-        low[:] = np.inf
-        high[:] = -np.inf
-        state[10:] = np.nan
-        for row in range(start, end):
-            t = float(row - end + 1)
-            now = values[row]
-            for v in range(variables):
-                seen = now[v] == now[v]
-                x, one = (float(now[v]) if seen else 0.0), (1.0 if seen else 0.0)
-                count[v] += one
-                total[v] += x
-                squares[v] += x * x
-                times[v] += one * t
-                time_squares[v] += one * t * t
-                products[v] += x * t
-            for v in range(variables):
-                x = float(now[v])
-                low[v] = x if x < low[v] else low[v]
-                high[v] = x if x > high[v] else high[v]
-                first[v] = first[v] if first[v] == first[v] else x
-            for v in range(variables):
-                x = float(now[v])
-                previous[v] = last[v] if x == x else previous[v]
-                last[v] = x if x == x else last[v]
-                latest[v] = t if x == x else latest[v]
-            if t == -RECENT_HOURS:
-                early_count[:] = count
-                early_total[:] = total
         hours = end - start
         for v in range(variables):
-            n, recent_n = count[v], count[v] - early_count[v]
-            found[:] = np.nan
+            head, tail = heads[v], tails[v]
+            while head < tail and when[v, head & wrap] < start:
+                head += 1
+            heads[v] = head
+            total = squares = products = early_total = x = 0.0
+            times = time_squares = recent_n = t = 0
+            low, high = np.inf, -np.inf
+            for k in range(head, tail):
+                x, t = what[v, k & wrap], when[v, k & wrap] - end + 1
+                total += x
+                squares += x * x
+                products += x * t
+                times += t
+                time_squares += t * t
+                low, high = (x if x < low else low), (x if x > high else high)
+                early_total = early_total if t > -RECENT_HOURS else total
+                recent_n += t > -RECENT_HOURS
+            n = tail - head
+            for k in range(11):
+                found[k] = np.nan
             found[5] = 1 - n / hours
             if n > 0:
                 # An amount, such as urine, is averaged over hours and not over entries.
-                found[0], found[1], found[2] = last[v], low[v], high[v]
-                found[3] = total[v] / (hours if adds_up[v] else n)
-                found[6], found[9] = first[v], 0.0 - latest[v]
+                found[0], found[1], found[2] = x, low, high
+                found[3] = total / (hours if adds_up[v] else n)
+                found[6], found[9] = what[v, head & wrap], -t
             if recent_n > 0:
                 over = min(hours, RECENT_HOURS) if adds_up[v] else recent_n
-                found[8] = (total[v] - early_total[v]) / over
+                found[8] = (total - early_total) / over
             if n > 1:
-                varies = low[v] < high[v]
-                rise = n * products[v] - times[v] * total[v]
-                found[4] = rise / (n * time_squares[v] - times[v] ** 2) if varies else 0.0
-                spread = max(squares[v] / n - (total[v] / n) ** 2, 0.0) ** 0.5
-                found[7], found[10] = (spread if varies else 0.0), last[v] - previous[v]
+                varies = low < high
+                rise = n * products - times * total
+                found[4] = rise / (n * time_squares - times**2) if varies else 0.0
+                spread = np.sqrt(max(squares / n - (total / n) ** 2, 0.0))
+                found[7], found[10] = (spread if varies else 0.0), x - what[v, (tail - 2) & wrap]
             for k in range(len(chosen)):
                 out[sample, v * len(chosen) + k] = found[chosen[k]]
