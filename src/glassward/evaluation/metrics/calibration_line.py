@@ -10,6 +10,7 @@ from glassward.evaluation.scored import Floats, Scored, Statistic, grouped
 
 _SPACING = 0.05
 _NEWTON_STEPS = 20
+_CONVERGED = 1e-8  # the next step would be about its square, which is lost in rounding
 
 
 def calibration_line(scored: Scored) -> Statistic:
@@ -42,6 +43,8 @@ def _read(x: Floats, sums: Floats) -> dict[str, Floats]:
         lift = error.sum(0) / curvature.sum(0) - turn * middle
         damping = np.maximum(np.hypot(turn, lift), 1)
         slope, level = slope + turn / damping, level + lift / damping
+        if not (np.abs([moved, turn, lift]) > _CONVERGED).any():
+            break
     # A fit that is still moving has no optimum: the risks are all alike, or separate the classes.
     settled = (np.abs(turn) < 1e-6) & ((rows > 0).sum(0) > 2)
     return {
