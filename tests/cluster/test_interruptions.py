@@ -74,6 +74,8 @@ def test_a_driver_killed_at_random_moments_ends_with_the_same_models(
     ("stage", "title"), [("graph", "raylet"), ("networks", "RayTrainWorker"), ("xgboost", "_Trial")]
 )
 def test_ctrl_c_stops_quietly(small, tmp_path, stage, title):
+    # A shell's background job, as these tests may be, would hand down an ignored Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     out = shutil.copytree(small[2], tmp_path / "run")
     shutil.rmtree(next(out.glob(f"stages/{stage}-*")))
     kept, at = finished(out), [each.name for each in STAGES].index(stage)
