@@ -85,22 +85,26 @@ def test_ctrl_c_stops_quietly(small, tmp_path, stage, title):
 
 
 FULL = """
-import json, sys
+import json, shutil, sys
 from pathlib import Path
 from subprocess import run
 from builders import model_files, run_without_ray
 from glassward import ServiceError
 
 study, data, reference, disk = map(Path, sys.argv[1:])
-run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk], check=True)
-for megabytes in (1, 2, 4, 6, 8, 200):
-    run(["mount", "-o", f"remount,size={megabytes}m", disk], check=True)
+run(["mount", "-t", "tmpfs", "tmpfs", disk], check=True)
+out = shutil.copytree(reference, disk / "run")
+for stage in ("ingest", "networks", "student", "report"):
+    shutil.rmtree(next(out.glob(f"stages/{stage}-*")))
+    kept = set(out.glob("stages/*/manifest.json"))
+    run(["mount", "-o", f"remount,size={shutil.disk_usage(disk).used + 16_000}", disk], check=True)
     try:
-        run_without_ray(study, data, disk / "run")
-        break
+        run_without_ray(study, data, out)
     except ServiceError as error:
-        print(json.dumps([str(error), len(list(disk.glob("run/stages/*/manifest.json")))]))
-assert model_files(disk / "run") == model_files(reference)
+        print(json.dumps([str(error), kept == set(out.glob("stages/*/manifest.json"))]))
+    run(["mount", "-o", "remount,size=200m", disk], check=True)
+    run_without_ray(study, data, out)
+    assert model_files(out) == model_files(reference)
 """
 
 
@@ -111,6 +115,6 @@ def test_a_full_disk_gets_one_message_and_keeps_what_was_finished(small, tmp_pat
     words = [*private, sys.executable, "-c", FULL, *small, tmp_path]
     done = subprocess.run(words, capture_output=True, text=True, cwd=Path(__file__).parents[1])
     assert done.returncode == 0, done.stderr
-    messages, stages = zip(*map(json.loads, done.stdout.splitlines()), strict=True)
+    messages, kept = zip(*map(json.loads, done.stdout.splitlines()), strict=True)
     assert all("A disk is full" in each for each in messages)
-    assert list(stages) == sorted(stages) and len(set(stages)) > 2
+    assert kept == (True,) * 4
