@@ -6,7 +6,7 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
 setup: .venv/.compiled
 
-setup-bench: setup .venv/.installed-bench .venv/dowhy
+setup-bench: setup .venv/.installed-bench .venv/dowhy .venv/forecasting
 
 # pip would compile the libraries on one core, and their own tests too.
 .venv/.installed: pyproject.toml constraints.txt .python-version
@@ -26,6 +26,11 @@ setup-bench: setup .venv/.installed-bench .venv/dowhy
 # The oracle of the refuters. It declares Python < 3.14, yet runs, which the refuters of 0.8 do not.
 .venv/dowhy: .venv/.installed
 	$(BIN)/pip install --quiet --no-deps --ignore-requires-python --upgrade --target $@ dowhy==0.14
+	touch $@
+
+# The peer of the teacher. It declares pandas < 3.1, yet runs.
+.venv/forecasting: .venv/.installed
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $@ pytorch-forecasting==1.8.0
 	touch $@
 
 demo: setup

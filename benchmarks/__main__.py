@@ -8,7 +8,18 @@ from pathlib import Path
 from benchmarks.results import Disagreement, save
 
 # Each is a module here whose `run()` yields timings.
-PARTS = ["student", "ingest", "explanations", "refuters"]
+PARTS = [
+    "student",
+    "grid",
+    "teacher",
+    "bootstrap",
+    "windows",
+    "ingest",
+    "graph",
+    "explanations",
+    "refuters",
+    "commands",
+]
 
 
 def main() -> None:

@@ -1,9 +1,11 @@
 """The table of timings that every part adds to."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from time import perf_counter
+from typing import Any
 
 COLUMNS = ["work", "peer", "ours_seconds", "peer_seconds", "ratio"]
 
@@ -22,6 +24,16 @@ class Timing:
     @property
     def ratio(self) -> float:
         return self.peer_seconds / self.ours_seconds
+
+
+def fastest(task: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    """The least wall-clock time of some runs, and the last one's result."""
+    times = []
+    for _ in range(repeats):
+        start = perf_counter()
+        result = task()
+        times.append(perf_counter() - start)
+    return min(times), result
 
 
 def save(path: Path, part: str, timings: Sequence[Timing]) -> None:

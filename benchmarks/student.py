@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
-from time import perf_counter
 from typing import Any
 
 import lightgbm
@@ -12,7 +11,7 @@ import xgboost
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.results import Disagreement, Timing
+from benchmarks.results import Disagreement, Timing, fastest
 from glassward.models.student.binning import bin_rows, fit_cuts
 from glassward.models.student.boosting import TreeSettings, grow_forest
 from glassward.models.student.xgboost_format import to_xgboost
@@ -80,15 +79,17 @@ def fit_student(x: NDArray, y: NDArray, settings: TreeSettings, bins: int) -> Pr
     return partial(grow_forest(binned, y, settings, threads=THREADS).risk, threads=THREADS)
 
 
-def fit_xgboost(x: NDArray, y: NDArray, settings: TreeSettings, bins: int) -> Predictor:
+def fit_xgboost(
+    x: NDArray, y: NDArray, settings: TreeSettings, bins: int, threads: int = THREADS
+) -> Predictor:
     parameters = asdict(settings) | {
         "objective": "binary:logistic",
         "tree_method": "hist",
         "max_bin": bins,
-        "nthread": THREADS,
+        "nthread": threads,
     }
     trees = parameters.pop("n_estimators")
-    data = xgboost.QuantileDMatrix(x, y, max_bin=bins, nthread=THREADS)
+    data = xgboost.QuantileDMatrix(x, y, max_bin=bins, nthread=threads)
     return xgboost.train(parameters, data, trees).inplace_predict
 
 
@@ -146,13 +147,3 @@ def compare_predictions(rows: int, features: int) -> Timing:
     if not np.allclose(ours, theirs, rtol=0, atol=1e-5):
         raise Disagreement("XGBoost predicts other risks from the same model.")
     return Timing(work, "xgboost", ours_seconds, peer_seconds)
-
-
-def fastest(task: Callable[[], Any], repeats: int) -> tuple[float, Any]:
-    """The least wall-clock time of some runs, and the last one's result."""
-    times = []
-    for _ in range(repeats):
-        start = perf_counter()
-        result = task()
-        times.append(perf_counter() - start)
-    return min(times), result

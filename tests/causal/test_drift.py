@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from causal.recovery import charted_hours
 
+from benchmarks.recovery import charted_hours
 from glassward.causal.discovery import discover_graph
 from glassward.causal.drift import Prior, update_graph
 from glassward.causal.panel import build_panel

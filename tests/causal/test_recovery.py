@@ -1,6 +1,6 @@
 import pytest
-from causal.recovery import TRUTH, charted_hours, measure, score
 
+from benchmarks.recovery import TRUTH, charted_hours, measure, score
 from glassward.causal.discovery import discover_graph
 from glassward.causal.panel import build_panel
 from glassward.causal.settings import GraphSettings
