@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +25,7 @@ PRIORITY = np.array([0.3, 0.18, 0.12, 0.08, *[0.04] * 8])
 
 
 def run() -> Iterator[Timing]:
-    points = len(list(product(GRID.beta, GRID.lam, GRID.gamma)))
+    points = len(GRID.beta) * len(GRID.lam) * len(GRID.gamma)
     work = f"{points} points on {TRAINING} x {FEATURES}"
     print(work, flush=True)
     x, y = cohort(TRAINING + HELD, FEATURES)

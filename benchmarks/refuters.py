@@ -18,7 +18,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LinearRegression
 from threadpoolctl import threadpool_limits
 
-from benchmarks.results import Disagreement, Timing
+from benchmarks.results import Disagreement, Timing, fastest
 from glassward.attribution import blend
 from glassward.attribution.learner import Learner, Propensity
 from glassward.attribution.linear import Linear, replicate_batch
@@ -109,9 +109,7 @@ def _compare(
 ) -> Iterator[Timing]:
     print(work, flush=True)
     with threadpool_limits(1):
-        start = perf_counter()
-        found = ours()
-        seconds = perf_counter() - start
+        seconds, found = fastest(ours)
         for peer, (method, options) in peers.items():
             theirs, their_seconds = _dowhy(sample, method, options, count)
             _check(found, theirs, sample)

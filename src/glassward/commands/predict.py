@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -14,13 +13,12 @@ from glassward.cluster.workers import workers_for
 from glassward.cohort.settings import CohortSettings
 from glassward.errors import InputError
 from glassward.features.fitness import Usage, judge_fitness
-from glassward.models.base import risks_of
 from glassward.models.folder import ModelFolder
 from glassward.output import replacing, write_table
 from glassward.sources.canonical import in_stay_order, part
 from glassward.sources.ingestion import ingest_files, is_small, locate
 from glassward.storage.places import destination, local_path, takes_urls
-from glassward.study.eligible import read_eligible
+from glassward.study.eligible import read_eligible, score_eligible
 from glassward.study.loading import StudyLike, load_study
 
 COLUMNS = ("stay_id", "hour", "risk", "alert", "reason")
@@ -74,9 +72,7 @@ def _score(
     folder: ModelFolder, model: str, cohort: CohortSettings, work: Path, bucket: int
 ) -> Usage:
     batch, unscored = read_eligible(cohort, folder.manifest.spec, work, bucket)
-    [risk] = risks_of([folder.load(model)], batch)
-    scored = {"stay_id": batch.grid.stay_ids[batch.stay], "hour": batch.hour, "risk": risk}
-    scored["alert"] = (risk >= folder.entry(model).threshold).astype(np.int8)
+    scored = score_eligible(folder.load(model), folder.entry(model).threshold, batch)
     rows = pa.concat_tables(map(parquet.to_table, (scored, unscored)), promote_options="default")
     part(work, "risks", bucket).parent.mkdir(exist_ok=True)
     pq.write_table(rows, part(work, "risks", bucket))

@@ -10,6 +10,7 @@ from glassward.cohort.labels import prediction_times
 from glassward.cohort.settings import CohortSettings
 from glassward.features.batch import Batch
 from glassward.features.spec import FeatureSpec
+from glassward.models.base import Scorer, risks_of
 from glassward.parquet import Columns
 from glassward.sources.canonical import part
 from glassward.sources.database import connect
@@ -35,3 +36,10 @@ def read_eligible(
         "hour": others["first"],
         "reason": np.array([words[reason] for reason in others["reason"]], object),
     }
+
+
+def score_eligible(model: Scorer, threshold: float, batch: Batch) -> Columns:
+    """The `stay_id`, `hour`, `risk` and `alert` of each prediction time."""
+    [risk] = risks_of([model], batch)
+    stay_id, alert = batch.grid.stay_ids[batch.stay], (risk >= threshold).astype(np.int8)
+    return {"stay_id": stay_id, "hour": batch.hour, "risk": risk, "alert": alert}

@@ -14,10 +14,9 @@ import pandas as pd
 
 from glassward.cluster.workers import Loop
 from glassward.features.fitness import Usage, judge_fitness
-from glassward.models.base import risks_of
 from glassward.models.folder import ModelFolder
 from glassward.sources.ingestion import ingest_files
-from glassward.study.eligible import read_eligible
+from glassward.study.eligible import read_eligible, score_eligible
 from glassward.study.loading import load_study
 from glassward.tracking.frames import Frame, write_frame
 
@@ -49,9 +48,7 @@ class FrameScorer:
         notes = judge_fitness(Usage.of(batch.grid), intake, spec, entry.importance)
         for note in filter(None, [*notes, self._study.source.hindsight]):
             logging.getLogger(__name__).warning(note)
-        [risk] = risks_of([self._load(name)], batch)
-        scored = {"stay_id": batch.grid.stay_ids[batch.stay], "hour": batch.hour, "risk": risk}
-        scored["alert"] = risk >= entry.threshold
+        scored = score_eligible(self._load(name), entry.threshold, batch)
         rows = pd.concat([pd.DataFrame(scored), pd.DataFrame(unscored)])
         rows = rows.astype({"stay_id": "str", "hour": "int64", "alert": "Int64", "reason": "str"})
         return rows.sort_values(["stay_id", "hour"], ignore_index=True)

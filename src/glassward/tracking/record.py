@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -58,7 +58,7 @@ class StudyRecord:
     artifacts: Sequence[Path]
     """Files and folders. A model folder among them is recorded as an MLflow model."""
     datasets: Sequence[Fingerprint] = ()
-    chosen: Sequence[Trial] = field(default=())
+    chosen: Sequence[Trial] = ()
     """The trials whose settings the final models have."""
     summary: str = ""
 
