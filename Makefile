@@ -6,7 +6,7 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
 setup: .venv/.compiled
 
-setup-bench: setup .venv/.installed-bench .venv/dowhy .venv/forecasting
+setup-bench: setup .venv/.installed-bench .venv/dowhy .venv/forecasting .venv/pyhealth/.installed
 
 # pip would compile the libraries on one core, and their own tests too.
 .venv/.installed: pyproject.toml constraints.txt .python-version
@@ -31,6 +31,16 @@ setup-bench: setup .venv/.installed-bench .venv/dowhy .venv/forecasting
 # The peer of the teacher. It declares pandas < 3.1, yet runs.
 .venv/forecasting: .venv/.installed
 	$(BIN)/pip install --quiet --no-deps --upgrade --target $@ pytorch-forecasting==1.8.0
+	touch $@
+
+# The peer of the cohort. It needs older releases of Python, pandas and Polars, so it lives apart.
+# Of its dependencies, this leaves out those that only its models and drug codes import.
+.venv/pyhealth/.installed: .venv/.installed benchmarks/peer_cohort/requirements.txt
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --override-channels --channel conda-forge python=3.13 pip
+	$(@D)/bin/pip install --quiet --no-compile --requirement benchmarks/peer_cohort/requirements.txt
+	$(@D)/bin/pip install --quiet --no-compile --no-deps pyhealth==2.1.0
+	-$(@D)/bin/python -W ignore -m compileall -qq -j 0 -x '/tests?/' $(@D)/lib
 	touch $@
 
 demo: setup

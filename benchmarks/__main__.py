@@ -15,6 +15,7 @@ PARTS = [
     "bootstrap",
     "windows",
     "ingest",
+    "cohort",
     "graph",
     "explanations",
     "refuters",

@@ -4,18 +4,16 @@ For other sizes: python -m benchmarks.ingest 10 100
 """
 
 import argparse
-import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import duckdb
 
 from benchmarks.results import Disagreement, Timing, save
+from benchmarks.usage import of_command
 from glassward.simulator.writing import simulate
-from glassward.study.memory import watch
 
 MILLIONS = (10,)
 CHART_ROWS_A_STAY = 4_200
@@ -38,31 +36,36 @@ def run(millions: Sequence[float] = MILLIONS) -> Iterator[Timing]:
 
 
 def compare(millions: float, folder: Path) -> Timing:
-    stays = round(millions * 1e6 / CHART_ROWS_A_STAY)
     data, ours, copy = folder / "data", folder / "ours", folder / "copy"
-    simulate(stays, data, layout="mimic-iv")
-    work = f"about {millions:g} million chart rows"
-    print(work, flush=True)
-    peer_seconds = measure("duckdb", "-c", COPY, data, copy)
+    work, stays = simulate_rows(millions, data)
+    peer_seconds = of_command("duckdb", sys.executable, "-c", COPY, data, copy).seconds
     command = ("-m", "glassward", "ingest", "mimic-iv-sepsis", "--data", data, "--out", ours)
-    ours_seconds = measure("ingest", *command)
+    ours_seconds = of_command("ingest", sys.executable, *command).seconds
     print(f"  {len(duckdb.read_parquet(str(copy / 'chartevents*'))):,} chart rows", flush=True)
     if len(duckdb.read_parquet(str(ours / "stays" / "*"))) != stays:
         raise Disagreement("The ingestion did not keep every stay.")
     return Timing(work, "duckdb copy", ours_seconds, peer_seconds)
 
 
-def measure(name: str, *arguments: str | Path) -> float:
-    """Run Python. The peak counts every process, Ray's and this one included."""
-    with watch() as peak:
-        start = perf_counter()
-        subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
-        seconds = perf_counter() - start
-        print(f"  {name:9}{seconds:7.1f} s, peak {peak():,.0f} MB", flush=True)
-    return seconds
+def simulate_rows(millions: float, data: Path) -> tuple[str, int]:
+    """Write MIMIC-IV's tables, and return their size in words and in stays."""
+    work, stays = (
+        f"about {millions:g} million chart rows",
+        round(millions * 1e6 / CHART_ROWS_A_STAY),
+    )
+    simulate(stays, data, layout="mimic-iv")
+    print(work, flush=True)
+    return work, stays
+
+
+def main(
+    part: str, run: Callable[[Sequence[float]], Iterator[Timing]], usual: Sequence[float]
+) -> None:
+    """Run a part at the sizes on the command line."""
+    parser = argparse.ArgumentParser(prog=f"python -m benchmarks.{part}")
+    parser.add_argument("millions", nargs="*", type=float, default=usual, help="of chart rows")
+    save(Path(__file__).with_name("results.csv"), part, list(run(parser.parse_args().millions)))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.ingest")
-    parser.add_argument("millions", nargs="*", type=float, default=MILLIONS, help="of chart rows")
-    save(Path(__file__).with_name("results.csv"), "ingest", list(run(parser.parse_args().millions)))
+    main("ingest", run, MILLIONS)
