@@ -98,7 +98,8 @@ def main(data: Path, out: Path) -> None:
         cache_dir=str(out / "cache"),
         num_workers=os.process_cpu_count(),
     )
-    samples = list(dataset.set_task(Mortality(items)))
+    # Each further worker here would import PyHealth twice more, which takes longer than it saves.
+    samples = list(dataset.set_task(Mortality(items), num_workers=1))
     names = ("stay_id", "hours", "died")
     np.savez(out / "samples.npz", **{n: np.stack([each[n] for each in samples]) for n in names})
 
