@@ -10,6 +10,7 @@ from glassward.explaining.shapley import tree_shapley
 from glassward.features.batch import Batch
 from glassward.features.grid import Grid
 from glassward.features.spec import SUMMARIES, Channel, FeatureSpec
+from glassward.models.scorecard.candidates import Candidates
 from glassward.models.student.binning import bin_rows, fit_cuts
 from glassward.models.student.boosting import TreeSettings, grow_forest
 
@@ -22,6 +23,7 @@ def compile_kernels() -> None:
     x = Batch(grid, np.zeros_like(hours), hours, spec).features
     binned = bin_rows(x, fit_cuts(x))
     forest = grow_forest(binned, hours % 2, TreeSettings(n_estimators=2))
+    Candidates.of(binned, spec, ["x"]).sums(values)
     forest.staged_risks(binned, [2])
     tree_shapley(Paths.of(forest), x, forest.n_trees)
     Blend().fit(x.astype(np.float64), hours / 40).predict(x.astype(np.float64))

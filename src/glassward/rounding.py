@@ -34,6 +34,8 @@ def _search(above: ArrayLike, at_most: ArrayLike) -> tuple[NDArray[np.float32], 
     low, high = np.asarray(above, np.float32), np.asarray(at_most, np.float32)
     found, step = high.copy(), np.zeros(high.shape)
     for times, over in _STEPS:
+        if step.all():
+            break
         nearest = np.round(high.astype(np.float64) * over / times)
         for count in (nearest, nearest - 1):
             number = (count * times / over + 0.0).astype(np.float32)

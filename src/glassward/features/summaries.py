@@ -40,7 +40,7 @@ def _summarise(values: Any, starts: Any, ends: Any, adds_up: Any, chosen: Any, o
     for sample in range(len(starts)):
         while size <= 2 * (ends[sample] - starts[sample]):
             size *= 2
-    when, what = np.empty((variables, size), np.int64), np.empty((variables, size))
+    when, what = np.empty((variables, size)), np.empty((variables, size))
     heads, tails = np.zeros(variables, np.int64), np.zeros(variables, np.int64)
     wrap = (size - 1) & 0x7FFFFFFF  # provably not negative, so Numba indexes without a check
     found, start, end = np.empty(11), 0, 0
@@ -48,23 +48,24 @@ def _summarise(values: Any, starts: Any, ends: Any, adds_up: Any, chosen: Any, o
         if not start <= starts[sample] <= end <= ends[sample]:
             heads[:] = 0
             tails[:] = 0
-            end = starts[sample]
-        for row in range(end, ends[sample]):
+            start = end = starts[sample]
+        for row in range(start, starts[sample]):
+            leaving = values[row]
             for v in range(variables):
-                when[v, tails[v] & wrap], what[v, tails[v] & wrap] = row, values[row, v]
-                tails[v] += values[row, v] == values[row, v]
+                heads[v] += leaving[v] == leaving[v]
+        for row in range(end, ends[sample]):
+            entering = values[row]
+            for v in range(variables):
+                when[v, tails[v] & wrap], what[v, tails[v] & wrap] = row, entering[v]
+                tails[v] += entering[v] == entering[v]
         start, end = starts[sample], ends[sample]
-        hours = end - start
+        hours, now, cells = end - start, end - 1.0, out[sample]
         for v in range(variables):
             head, tail = heads[v], tails[v]
-            while head < tail and when[v, head & wrap] < start:
-                head += 1
-            heads[v] = head
-            total = squares = products = early_total = x = 0.0
-            times = time_squares = recent_n = t = 0
-            low, high = np.inf, -np.inf
+            total = squares = products = early_total = x = times = time_squares = t = 0.0
+            low, high, recent_n = np.inf, -np.inf, 0
             for k in range(head, tail):
-                x, t = what[v, k & wrap], when[v, k & wrap] - end + 1
+                x, t = what[v, k & wrap], when[v, k & wrap] - now
                 total += x
                 squares += x * x
                 products += x * t
@@ -81,15 +82,15 @@ def _summarise(values: Any, starts: Any, ends: Any, adds_up: Any, chosen: Any, o
                 # An amount, such as urine, is averaged over hours and not over entries.
                 found[0], found[1], found[2] = x, low, high
                 found[3] = total / (hours if adds_up[v] else n)
-                found[6], found[9] = what[v, head & wrap], -t
+                found[6], found[9] = what[v, head & wrap], 0 - t
             if recent_n > 0:
                 over = min(hours, RECENT_HOURS) if adds_up[v] else recent_n
                 found[8] = (total - early_total) / over
             if n > 1:
                 varies = low < high
                 rise = n * products - times * total
-                found[4] = rise / (n * time_squares - times**2) if varies else 0.0
+                found[4] = rise / (n * time_squares - times * times) if varies else 0.0
                 spread = np.sqrt(max(squares / n - (total / n) ** 2, 0.0))
                 found[7], found[10] = (spread if varies else 0.0), x - what[v, (tail - 2) & wrap]
             for k in range(len(chosen)):
-                out[sample, v * len(chosen) + k] = found[chosen[k]]
+                cells[np.uint64(v * len(chosen) + k)] = found[np.uint64(chosen[k])]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
-from scipy import sparse
 
 from glassward.features.spec import FeatureSpec
 from glassward.models.scorecard.card import Condition
@@ -55,28 +55,46 @@ class Candidates:
 
         With `among`, over the rows that meet that condition too.
         """
-        members, start, stop = self._layout
-        if among is not None:
-            rows = np.flatnonzero(self.column(among))
-            members, values = members[rows], values[rows]
-        running = np.zeros((members.shape[1] + 1, values.shape[1]))
-        np.cumsum(members.T @ values.astype(np.float32), 0, np.float64, running[1:])
-        return running[stop] - running[start]
+        rows = np.arange(len(values)) if among is None else np.flatnonzero(self.column(among))
+        chosen = np.ascontiguousarray(values[rows], np.float32)
+        return _sum_spans(self._bins, rows, chosen, self._spans)
 
     @cached_property
-    def _layout(self) -> tuple[sparse.csr_array, NDArray[np.int64], NDArray[np.int64]]:
-        """Which row is in which bin of which feature, and each condition's span of those bins."""
-        feature, first, last = np.array(
-            [(c.condition.feature, c.first, c.last) for c in self.all]
-        ).T
-        used, place = np.unique(feature, return_inverse=True)
-        width, rows = int(self.binned.cuts.n_bins.max()), self.binned.n_rows
-        cells = (self.binned.bins[used].T + width * np.arange(len(used), dtype=np.int32)).ravel()
-        starts = len(used) * np.arange(rows + 1, dtype=np.int32)
-        members = sparse.csr_array(
-            (np.ones(len(cells), np.float32), cells, starts), (rows, width * len(used))
-        )
-        return members, place * width + first, place * width + np.minimum(last + 1, width)
+    def _bins(self) -> NDArray[np.uint8]:
+        # Numba would compile again for the read-only arrays that Ray hands out.
+        return np.require(self.binned.bins, requirements=["C", "W"])
+
+    @cached_property
+    def _spans(self) -> NDArray[np.int64]:
+        """Each condition's feature, first bin, and the bin after its last."""
+        return np.array([(c.condition.feature, c.first, c.last + 1) for c in self.all])
+
+
+@njit(cache=True, nogil=True)
+def _sum_spans(bins: NDArray, rows: NDArray, values: NDArray, spans: NDArray) -> NDArray:
+    # Spans come in the order of their features, so one feature's histogram stays in the cache.
+    width = values.shape[1]
+    sums, feature, filled = np.empty((len(spans), width)), -1, 0
+    histogram, running = np.zeros((_BINS, width), np.float32), np.zeros((_BINS + 1, width))
+    for at in range(len(spans)):
+        if spans[at, 0] != feature:
+            feature = spans[at, 0]
+            for k in range(width):
+                running[0, k] = running[filled, k]
+            filled = 0
+            for i in range(len(rows)):
+                cell = bins[feature, rows[i]]
+                filled = max(filled, cell + 1)
+                for k in range(width):
+                    histogram[cell, k] += values[i, k]
+            for cell in range(filled):
+                for k in range(width):
+                    running[cell + 1, k] = running[cell, k] + histogram[cell, k]
+                    histogram[cell, k] = 0
+        start, stop = min(spans[at, 1], filled), min(spans[at, 2], filled)
+        for k in range(width):
+            sums[at, k] = running[stop, k] - running[start, k]
+    return sums
 
 
 def _on(feature: int, spec: FeatureSpec, binned: Binned) -> Iterator[Candidate]:
