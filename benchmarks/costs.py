@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory, mkdtemp
 from time import process_time
 
 import glassward
-from glassward.cluster.workers import Cluster, Loop
+from glassward.cluster.loop import Loop
+from glassward.cluster.workers import Cluster
 from glassward.study.pipeline import STAGES
 from glassward.study.resume import Run
 from glassward.study.stages import cohort

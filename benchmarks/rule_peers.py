@@ -13,7 +13,7 @@ from imodels import FIGSClassifier, RuleFitClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score
 
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.cohort.splits import TEST
 from glassward.study.loading import load_study
 from glassward.study.resume import Run

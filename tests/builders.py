@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 import glassward
-from glassward.cluster.workers import Cluster, Loop
+from glassward.cluster.loop import Loop
+from glassward.cluster.workers import Cluster
 from glassward.features.batch import Batch
 from glassward.features.grid import Grid
 from glassward.features.spec import NORMAL_SCORES, SUMMARIES, Channel, FeatureSpec
 from glassward.models.team import ALONE
 from glassward.parquet import concatenate
+from glassward.report import drawing
 
 TINY = {
     "preset": "quick",
@@ -74,6 +76,9 @@ def model_files(run):
 class InProcess(Cluster):
     """The stages' own functions in a plain loop: the twin that a run on Ray must equal."""
 
+    def __init__(self, shared, brief=False):
+        super().__init__(shared)
+
     map = trials = Loop.map
 
     def train_networks(self, title, feed, items, lesson, crew):
@@ -94,7 +99,7 @@ class InProcess(Cluster):
 def run_without_ray(*arguments):
     """Also without the figures' PDF and PNG copies, which take longer than tiny models."""
     with (
-        patch("glassward.commands.run.Cluster", InProcess),
-        patch("glassward.report.drawing._save_copies"),
+        patch("glassward.commands.run.cluster_for", InProcess),
+        patch.dict(drawing._FORMATS, {"svg": drawing._FORMATS["svg"]}, clear=True),
     ):
         return glassward.run(*arguments)

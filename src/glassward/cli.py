@@ -32,10 +32,8 @@ Overrides = Annotated[
 ]
 
 
-def _start_quickly() -> None:
-    """Collecting garbage among the libraries' own objects would take a third of a short command."""
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+def _stays(count: int) -> str:
+    return f"{count:,} stay{'s' * (count != 1)}"
 
 
 @app.command()
@@ -56,7 +54,7 @@ def simulate(
 ) -> None:
     """Write a synthetic cohort, with its true graph in truth.json."""
     folder = glassward.simulate(stays, Path(out), seed, layout, clutter)
-    print(f"Wrote {stays:,} stays to {folder}")
+    print(f"Wrote {_stays(stays)} to {folder}")
 
 
 @app.command()
@@ -94,7 +92,7 @@ def check(study: StudyName, data: Data, overrides: Overrides = None) -> None:
 def ingest(study: StudyName, data: Data, out: Out, overrides: Overrides = None) -> None:
     """Write the canonical stays and events, as Parquet."""
     intake = glassward.ingest(study, data, out, overrides or ())
-    print(f"Wrote {intake.stays:,} stays and their events to {out}")
+    print(f"Wrote the events of {_stays(intake.stays)} to {out}")
 
 
 @app.command()
@@ -114,12 +112,11 @@ def predict(
     study: OtherStudy = None,
 ) -> None:
     """Write the risks of new stays. No outcomes are needed."""
-    _start_quickly()
     result = glassward.predict(run, data, out, model, study)
     for note in result.notes:
         print(note, file=sys.stderr)
     others = f"; {result.unscored:,} could not be scored, see `reason`" if result.unscored else ""
-    print(f"Wrote the risks of {result.scored:,} stays to {out}{others}")
+    print(f"Wrote the risks of {_stays(result.scored)} to {out}{others}")
 
 
 @app.command()
@@ -133,7 +130,6 @@ def explain(
     study: OtherStudy = None,
 ) -> None:
     """Show why one stay got its risk."""
-    _start_quickly()
     found = glassward.explain(run, data, stay, out, hour, model, study)
     print(f"Risk {found.risk:.1%} at hour {found.hour}{', an alert' * found.alert}. Wrote {out}")
 
@@ -237,6 +233,9 @@ def main(*command: str) -> None:
     """`command` goes before the process's own arguments."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # other encodings lack arrows, or users' names
+    # Collecting garbage among the libraries' own objects would take a third of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app([*command, *sys.argv[1:]], prog_name="glassward")
     except (InputError, ServiceError) as fault:

@@ -18,7 +18,7 @@ QUICK = {"folds": 2, "replicates": 20, "learner": False}
 
 
 def attribute_without_ray(*arguments, **options):
-    with patch("glassward.commands.attribute.Cluster", InProcess):
+    with patch("glassward.commands.attribute.cluster_for", InProcess):
         return glassward.attribute(*arguments, **options)
 
 

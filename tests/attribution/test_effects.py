@@ -14,7 +14,7 @@ from glassward.attribution.discovery import discover
 from glassward.attribution.orientations import orientations
 from glassward.attribution.settings import AuditSettings
 from glassward.attribution.simulation import Simulator
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 
 
 def audited(columns, model, arcs, expected=None, **settings):

@@ -9,6 +9,7 @@ STUDY = TINY | {
     "cohort": {"predict_at": 24},
     "outcome": {"builtin": "mortality"},
     "teacher": TINY["teacher"] | {"max_steps": 120},
+    "xgboost": TINY["xgboost"] | {"trials": 10},
 }
 
 
@@ -19,3 +20,11 @@ def small(tmp_path_factory):
     (study := folder / "study.yaml").write_text(yaml_text.dump(STUDY))
     data = glassward.simulate(900, folder / "data", seed=3)
     return study, data, run_without_ray(study, data, folder / "run").folder
+
+
+@pytest.fixture(scope="session")
+def unhurried(small):
+    """The same, with a study file that names no preset, so that one machine uses Train and Tune."""
+    settings = glassward.load_study(STUDY).section() | {"preset": "default"}
+    (study := small[0].with_name("unhurried.yaml")).write_text(yaml_text.dump(settings))
+    return study, *small[1:]

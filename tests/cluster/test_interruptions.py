@@ -71,15 +71,21 @@ def test_a_driver_killed_at_random_moments_ends_with_the_same_models(
 
 
 @pytest.mark.parametrize(
-    ("stage", "title"), [("graph", "raylet"), ("networks", "RayTrainWorker"), ("xgboost", "_Trial")]
+    ("stage", "title"),
+    [
+        ("graph", "raylet"),
+        ("teacher", "_answer"),
+        ("networks", "RayTrainWorker"),
+        ("xgboost", "_Trial"),
+    ],
 )
-def test_ctrl_c_stops_quietly(small, tmp_path, stage, title):
+def test_ctrl_c_stops_quietly(small, unhurried, tmp_path, stage, title):
     # A shell's background job, as these tests may be, would hand down an ignored Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     out = shutil.copytree(small[2], tmp_path / "run")
     shutil.rmtree(next(out.glob(f"stages/{stage}-*")))
     kept, at = finished(out), [each.name for each in STAGES].index(stage)
-    status, said = interrupt(small, out, at, 0.5, signal.SIGINT, title)
+    status, said = interrupt(unhurried, out, at, 0.5, signal.SIGINT, title)
     assert status == 130 and "Traceback" not in said, said
     assert finished(out) == kept and model_files(out) == model_files(small[2])
 

@@ -6,7 +6,7 @@ from tempfile import mkdtemp
 
 import duckdb
 
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.cohort.eligibility import create_eligibility, open_bucket
 from glassward.cohort.samples import build_samples
 from glassward.sources.database import connect

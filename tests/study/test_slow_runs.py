@@ -1,6 +1,5 @@
 """Whole commands as users run them: the demo, the UI, and real data."""
 
-import re
 import shutil
 import socket
 import sys
@@ -12,59 +11,24 @@ import pandas as pd
 import psutil
 import pytest
 from builders import command
+from watching import is_loopback, listening, watch
 
 import glassward
 
 pytestmark = pytest.mark.slow
 
 
-def listening(process):
-    found = set()
-    for each in [process, *process.children(recursive=True)]:
-        try:
-            found |= {c.laddr.ip for c in each.net_connections() if c.status == psutil.CONN_LISTEN}
-        except psutil.Error:
-            continue
-    return found
-
-
-def is_loopback(address):
-    return address.removeprefix("::ffff:").startswith("127.") or address == "::1"
-
-
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    """The demo's folder, the addresses that it listened on, and a trace of its connections."""
+    """The demo's folder, and the addresses that it used."""
     folder = tmp_path_factory.mktemp("demo")
-    words = [sys.executable, "-m", "glassward", "demo"]
-    if shutil.which("strace"):
-        words = ["strace", "-fqq", "--seccomp-bpf", "-e", "trace=connect", "-o", "trace", *words]
-    process, addresses, started = psutil.Popen(words, cwd=folder), set(), set()
-    while process.poll() is None:
-        try:
-            addresses |= listening(process)
-            started |= set(process.children(recursive=True))
-        except psutil.Error:
-            pass
-        time.sleep(1)
-    assert process.returncode == 0
-    assert psutil.wait_procs(started, timeout=10)[1] == []
-    return folder, addresses
+    return folder, watch(folder, "demo")[1]
 
 
-def test_the_demo_beats_chance_and_opens_no_port_to_other_machines(demo):
+def test_the_demo_beats_chance_and_stays_on_loopback(demo):
     folder, addresses = demo
     metrics = pd.read_csv(folder / "runs/demo/metrics.csv").set_index(["model", "metric"])
     assert metrics.loc["student", "auroc"]["low"] > 0.6
-    assert addresses
-    assert all(map(is_loopback, addresses)), addresses
-
-
-@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
-def test_the_demo_connects_to_loopback_alone(demo):
-    trace = (demo[0] / "trace").read_text()
-    addresses = set(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"(.*?)"', trace))
-    assert addresses
     assert all(map(is_loopback, addresses)), addresses
 
 

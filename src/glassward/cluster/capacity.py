@@ -8,9 +8,12 @@ from pathlib import Path
 import ray
 import yaml
 
+from glassward.cluster.crew import Crew
 from glassward.errors import InputError
 
 Resources = Mapping[str, float]
+
+_MOST_XGBOOST_THREADS = 8
 
 
 def _running() -> list[tuple[Resources, int]]:
@@ -51,6 +54,14 @@ def has_other_nodes() -> bool:
 def most_cpus() -> int:
     """On any one node."""
     return int(max(has.get("CPU", 0) for has, count in (*_running(), *_allowed()) if count))
+
+
+def xgboost_threads() -> int:
+    return min(max(most_cpus(), 1), _MOST_XGBOOST_THREADS)
+
+
+def takes_gpus(crew: Crew) -> bool:
+    return crew.device == "gpu" or (crew.device == "auto" and room({"GPU": 1}) >= crew.size)
 
 
 def require(request: Resources, count: int, remedy: str) -> int:

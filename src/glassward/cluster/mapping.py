@@ -7,6 +7,7 @@ import pyarrow as pa
 import ray.data
 
 from glassward.cluster.jobs import Job
+from glassward.cluster.session import quieten
 
 
 def over_items(count: int, make: Callable[[int], pa.Table]) -> ray.data.Dataset:
@@ -15,6 +16,9 @@ def over_items(count: int, make: Callable[[int], pa.Table]) -> ray.data.Dataset:
     def block(numbers: pa.Table) -> pa.Table:
         return pa.concat_tables(map(make, numbers["item"].to_pylist()))
 
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = context.print_on_execution_start = False
+    quieten()
     numbers = ray.data.from_arrow([pa.table({"item": [index]}) for index in range(count)])
     return numbers.map_batches(block, batch_size=None, batch_format="pyarrow")
 

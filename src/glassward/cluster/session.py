@@ -5,7 +5,6 @@ import os
 import secrets
 import shutil
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,6 +15,8 @@ from unittest.mock import patch
 
 import psutil
 
+from glassward.cluster.choosing import is_embedded, is_running
+from glassward.cluster.threads import own_cores
 from glassward.cluster.watchdog import watching
 from glassward.errors import InputError
 from glassward.output import workshop
@@ -39,15 +40,6 @@ _LOGGERS = ("ray", "ray.data", "ray.train", "ray.tune")
 _TOKEN = secrets.token_hex(32)
 
 
-def is_embedded() -> bool:
-    """Whether work goes to a Ray of our own on this machine."""
-    return not _is_running() and os.environ.get("RAY_ADDRESS", "local") == "local"
-
-
-def _is_running() -> bool:
-    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
-
-
 @contextmanager
 def session(shared: Path) -> Iterator[str]:
     """A running Ray, and a path or URL for its files. A Ray that the caller started stays up."""
@@ -63,10 +55,10 @@ def session(shared: Path) -> Iterator[str]:
         else:
             folder = stack.enter_context(workshop(shared))
             scratch = mirror.named(folder) if (mirror := mirror_of(folder)) else str(folder)
-            if not _is_running():
+            if not is_running():
                 stack.enter_context(_joined(os.environ["RAY_ADDRESS"]))
             stack.callback(_clear_caches)
-        _hush()
+        quieten()
         from glassward.cluster import capacity
 
         capacity.require(
@@ -117,7 +109,7 @@ def _embedded(scratch: Path) -> Iterator[None]:
             with _uninterrupted():
                 ray.init(
                     address="local",
-                    num_cpus=_own_cores(),
+                    num_cpus=own_cores(),
                     include_dashboard=False,
                     object_store_memory=max(psutil.virtual_memory().total // 5, 1 << 28),
                     log_to_driver=False,
@@ -148,14 +140,6 @@ def _uninterrupted() -> Iterator[None]:
         signal.raise_signal(signal.SIGINT)
 
 
-def _own_cores() -> int:
-    """The cores that this process may use, under a container's limit or a scheduler's pinning."""
-    from ray._private.utils import get_num_cpus
-
-    pinned = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(int(get_num_cpus()), pinned or 1))
-
-
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
     import ray
@@ -170,15 +154,6 @@ def _joined(address: str) -> Iterator[None]:
         yield
     finally:
         ray.shutdown()
-
-
-def _hush() -> None:
-    import ray.data
-
-    context = ray.data.DataContext.get_current()
-    context.enable_progress_bars = False
-    context.print_on_execution_start = False
-    quieten()
 
 
 def quieten() -> None:

@@ -29,11 +29,9 @@ from glassward.progress import console
 
 Advance = Callable[[float], None]
 
-_XGBOOST_THREADS = 8
-
 
 def _scaling(crew: Crew) -> ray.train.ScalingConfig:
-    gpu = crew.device == "gpu" or (crew.device == "auto" and capacity.room({"GPU": 1}) >= crew.size)
+    gpu = capacity.takes_gpus(crew)
     # A GPU node offers no CPUs, so that nothing else keeps it running.
     request = {"GPU": 1} if gpu else {"CPU": max(min(crew.threads, capacity.most_cpus()), 1)}
     room = capacity.require(request, crew.size, "Change teacher.workers or teacher.device.")
@@ -126,7 +124,7 @@ def train_networks[Result](
 
 
 def train_xgboost[Result](fit: Callable[[int], Result], scratch: str, advance: Advance) -> Result:
-    threads = min(max(capacity.most_cpus(), 1), _XGBOOST_THREADS)
+    threads = capacity.xgboost_threads()
     job = Job(fit, [threads])
     return _on_xgboost_workers(lambda rank: job.answer(0), 1, threads, scratch, advance)
 

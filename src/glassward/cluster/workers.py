@@ -1,33 +1,19 @@
-"""The ways in which a stage hands out work. Ray is imported and started on first use."""
+"""Handing out work through Ray Data, Tune and Train. Ray is imported and started on first use."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
 from glassward.cluster.crew import Crew, Lesson
+from glassward.cluster.loop import Loop
 from glassward.models.team import Allreduce
 from glassward.parquet import Columns
 from glassward.progress import bar
 
 
-class Loop:
-    """Maps in this process, for inputs so small that Ray would take longer to start."""
-
-    def map[Item, Result](
-        self, title: str, function: Callable[[Item], Result], items: Sequence[Item]
-    ) -> list[Result]:
-        """`function` of each item, in the items' order."""
-        results = []
-        with bar(title, len(items)) as advance:
-            for item in items:
-                results.append(function(item))
-                advance(1)
-        return results
-
-
 class Cluster(Loop, ExitStack):
-    """An embedded Ray, or the cluster that the user named. Close it to stop what it started.
+    """The cluster that the user named, or else an embedded Ray. Close it to stop what it started.
 
     `shared` is a folder that every node can reach.
     """
@@ -105,7 +91,3 @@ class Cluster(Loop, ExitStack):
         from glassward.cluster import capacity
 
         return capacity.room({"CPU": 1}) if capacity.has_other_nodes() else 1
-
-
-def workers_for(small: bool, shared: Path) -> AbstractContextManager[Loop]:
-    return nullcontext(Loop()) if small else Cluster(shared)

@@ -20,6 +20,7 @@ from glassward.attribution.screening import Target, target_of
 from glassward.attribution.settings import TableSettings
 from glassward.attribution.sheet import Sheet, frame_sheet, read_sheet
 from glassward.attribution.simulation import Model
+from glassward.cluster.choosing import cluster_for
 from glassward.cluster.workers import Cluster
 from glassward.errors import InputError, suggest
 from glassward.models.search import Trial
@@ -102,7 +103,7 @@ def attribute(
         own = foreign.Foreign(model, features, prepared.sheet, prepared.inputs, outcome).settled()
         audited = Audited(f"the given {type(model).__name__}", own, own.notes)
 
-    with claim(out, "attribute"), Cluster(out) as cluster, workshop(out) as drafts:
+    with claim(out, "attribute"), cluster_for(out) as cluster, workshop(out) as drafts:
         console.print("graph ...", style="bold")
         arcs, prior = graph_of(prepared, background, settings.alpha)
         audited = audited or _trained(prepared, outcome, settings, cluster)

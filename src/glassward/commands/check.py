@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from glassward.cluster.session import is_embedded
-from glassward.cluster.workers import workers_for
+from glassward.cluster.threads import Threads
 from glassward.errors import InputError
-from glassward.sources.ingestion import is_small, locate
+from glassward.sources.ingestion import locate
 from glassward.sources.intake import Intake
 from glassward.storage.places import local_path, takes_urls
 from glassward.study.loading import Overrides, StudyLike, load_study
@@ -35,13 +34,9 @@ def check(study: StudyLike, data: str | Path, overrides: Overrides = ()) -> Chec
     """Read `data` as a run would, and train nothing. Faults and leaks raise `InputError`."""
     settings, data = load_study(study, overrides), local_path(data)
     files = locate(settings.source, data)
-    with (
-        TemporaryDirectory(prefix="glassward-check-") as name,
-        # No other node could see this folder.
-        workers_for(is_small(files) or not is_embedded(), Path(name)) as workers,
-    ):
+    with TemporaryDirectory(prefix="glassward-check-") as name:
         # Nothing is kept, so the data needs no fingerprint.
-        run = Run(settings, data, Path(name), workers, memo={"files": files, "fingerprint": ""})
+        run = Run(settings, data, Path(name), Threads(), memo={"files": files, "fingerprint": ""})
         run.do(INGEST)
         run.do(COHORT)
         found, shortage, clipped = cohort.result(run), features.shortage(run), {}

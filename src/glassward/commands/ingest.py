@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from glassward import records
-from glassward.cluster.workers import workers_for
+from glassward.cluster.choosing import is_embedded, workers_for
 from glassward.output import claim, replacing
 from glassward.sources.ingestion import ingest_files, is_small, locate
 from glassward.sources.intake import Intake
@@ -20,7 +20,7 @@ def ingest(
     source, data, out = load_study(study, overrides).source, local_path(data), destination(out)
     files = locate(source, data)
     with claim(out, "ingest"), replacing(out / "intake.json") as account:
-        with workers_for(is_small(files), out) as workers:
+        with workers_for(is_small(files) or is_embedded(), out) as workers:
             intake = ingest_files(source, data, files, account.parent, workers).intake
         for table in ("stays", "events", *source.extra_tables):
             with replacing(out / table) as draft:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from glassward import parquet
-from glassward.cluster.workers import workers_for
+from glassward.cluster.choosing import is_embedded, workers_for
 from glassward.cohort.settings import CohortSettings
 from glassward.errors import InputError
 from glassward.features.fitness import Usage, judge_fitness
@@ -56,7 +56,7 @@ def predict(
     with (
         replacing(out) as draft,
         TemporaryDirectory(dir=draft.parent) as name,
-        workers_for(is_small(files), Path(name)) as workers,
+        workers_for(is_small(files) or is_embedded(), Path(name)) as workers,
     ):
         ingested = ingest_files(source, data, files, Path(name), workers)
         job = partial(_score, folder, model, trained.cohort, Path(name))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from glassward.cluster.workers import Cluster
+from glassward.cluster.choosing import cluster_for
 from glassward.evaluation.results import Evaluation
 from glassward.output import claim
 from glassward.sources.ingestion import locate
@@ -35,7 +35,7 @@ def run(
     """
     settings, data, out = load_study(study, overrides), local_path(data), destination(out)
     files = locate(settings.source, data)
-    with claim(out, "run"), Cluster(out) as cluster:
+    with claim(out, "run"), cluster_for(out, brief=settings.preset == "quick") as cluster:
         work = Run(settings, data, out / "stages", cluster, memo={"files": files})
         carry_out(work, out)
         return RunResult(out, evaluation.result(work))

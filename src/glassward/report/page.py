@@ -1,6 +1,5 @@
 """`report.html` and the other pages of a run. Each is one file that opens offline."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 from importlib.metadata import distributions
 from pathlib import Path
@@ -8,9 +7,9 @@ from platform import python_version
 from typing import Any
 
 import pyarrow as pa
-from matplotlib.figure import Figure
 
 from glassward.attribution.results import Audit
+from glassward.cluster.loop import Loop
 from glassward.cohort.flow import Flow
 from glassward.evaluation.consistency import ccs
 from glassward.evaluation.metrics import alarms
@@ -20,7 +19,7 @@ from glassward.features.population import Contrast, Population
 from glassward.output import write_records, write_table
 from glassward.report import attribution, attribution_tables, curves, sentences, tables, tripod
 from glassward.report.cohort import draw_flow
-from glassward.report.drawing import render
+from glassward.report.drawing import Drawing, render
 from glassward.report.findings import Findings
 from glassward.report.graph import draw_adjacency, draw_graph
 from glassward.report.interactions import draw_deletion, draw_pairs
@@ -43,7 +42,7 @@ _LIBRARIES = (
 )
 
 
-def write_report(found: Findings, audit: Audit | None, out: Path) -> None:
+def write_report(found: Findings, audit: Audit | None, out: Path, workers: Loop) -> None:
     graph, judged = found.graph, found.evaluation
     shares = {name: judged.importance[name] for name in ("teacher", "student")}
     shares["graph"] = dict(zip(graph.variables, graph.node_strength().tolist(), strict=True))
@@ -90,7 +89,7 @@ def write_report(found: Findings, audit: Audit | None, out: Path) -> None:
         "run.html",
         out / "report.html",
         **about,
-        figures=_figures(drawings, out),
+        figures=render(drawings, out / "figures", workers),
         shown=shown,
         audit=audit,
         audited=attribution_tables,
@@ -113,23 +112,19 @@ def write_validation_report(
     notes: list[str],
 ) -> None:
     about = {"trained": trained, "flow": flow, "contrasts": contrasts, "notes": notes}
-    figures = _figures(_curves(evaluation), out)
+    figures = render(_curves(evaluation), out / "figures", Loop())
     _write(
         "validation.html", out / "report.html", evaluation, study=study, figures=figures, **about
     )
 
 
-def _curves(judged: Evaluation) -> dict[str, Callable[[], Figure]]:
+def _curves(judged: Evaluation) -> dict[str, Drawing]:
     return {
         "roc": partial(curves.roc, judged.curves),
         "precision-recall": partial(curves.precision_recall, judged.curves),
         "calibration": partial(curves.calibration, judged.curves),
         "decision-curve": partial(curves.decision, judged.curves),
     }
-
-
-def _figures(drawings: Mapping[str, Callable[[], Figure]], out: Path) -> dict[str, str]:
-    return {name: render(draw, out / "figures", name) for name, draw in drawings.items()}
 
 
 def _write(template: str, path: Path, evaluation: Evaluation, **about: Any) -> None:

@@ -1,8 +1,9 @@
 """DuckDB connections that stay on this machine, and the project's SQL files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
+from threading import get_ident
 from typing import Any
 
 import duckdb
@@ -10,6 +11,8 @@ import duckdb
 from glassward.resources import SQL
 
 Database = duckdb.DuckDBPyConnection
+
+_OPEN: dict[Database, int] = {}
 
 
 @contextmanager
@@ -25,7 +28,19 @@ def connect(threads: int = 1, memory_mb: int = 1024) -> Iterator[Database]:
         }
         with duckdb.connect(config=config) as db:
             db.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-            yield db
+            _OPEN[db] = get_ident()
+            try:
+                yield db
+            finally:
+                del _OPEN[db]
+
+
+def interrupt(threads: Collection[int]) -> None:
+    """Make the queries that these threads are running fail."""
+    for db, thread in _OPEN.copy().items():
+        if thread in threads:
+            with suppress(duckdb.ConnectionException):  # it has just been closed
+                db.interrupt()
 
 
 def run_sql(db: Database, name: str, **values: Any) -> Database:

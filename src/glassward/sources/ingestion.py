@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.errors import InputError
 from glassward.hashing import hash_file
 from glassward.sources.base import Source, Staging

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
+from threading import Lock
 from typing import Any
 from uuid import uuid4
 
@@ -41,6 +42,7 @@ class Mirror:
         self._stored: dict[Path, Stored] = {}
         self._seen: dict[Path, tuple[int, int, int]] = {}
         self._empty: set[Path] = set()
+        self._fetching = Lock()
 
     def key(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
@@ -80,7 +82,8 @@ class Mirror:
         return {path: self._stored[path] for path in (*paths, *wanted) if path in self._stored}
 
     def fetch(self, places: Iterable[Path]) -> None:
-        _at_once(self._fetch, self._empty.intersection(self.below(places)))
+        with self._fetching:  # or one thread would replace a file that another is reading
+            _at_once(self._fetch, self._empty.intersection(self.below(places)))
 
     def _fetch(self, path: Path) -> None:
         # Through the node's cache, so that its tasks download a file once between them.

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from glassward import parquet
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.features.spec import NORMAL_SCORES, Channel, FeatureSpec
 from glassward.models.base import Scorer, risks_of
 from glassward.output import write_table

@@ -1,6 +1,8 @@
 """A study from its file or built-in name, its preset and the user's overrides."""
 
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -104,9 +106,13 @@ def _nested(overrides: Overrides) -> dict[str, Any]:
 
 def preset_of(layer: Mapping[str, Any]) -> dict[str, Any]:
     """What the preset that `layer` names changes from the defaults."""
+    return deepcopy(_presets().get(str(layer.get("preset")), {}))
+
+
+@cache
+def _presets() -> dict[str, Any]:
     path = Path(__file__).with_name("presets.yaml")
-    presets, _ = yaml_text.parse(path.read_text(encoding="utf-8"), path.name)
-    return presets.get(str(layer.get("preset")), {})
+    return yaml_text.parse(path.read_text(encoding="utf-8"), path.name)[0]
 
 
 def _merge(under: dict[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from glassward import parquet
-from glassward.cluster.workers import Loop, workers_for
+from glassward.cluster.choosing import workers_for
+from glassward.cluster.loop import Loop
 from glassward.cohort.eligibility import create_eligibility, open_bucket
 from glassward.cohort.flow import Flow
 from glassward.cohort.outcome import labels_from_files

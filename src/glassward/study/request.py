@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from glassward import parquet, records
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.errors import InputError
 from glassward.features.batch import Batch
 from glassward.features.fitness import Usage, judge_fitness

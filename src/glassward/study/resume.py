@@ -12,7 +12,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from glassward.cluster.workers import Cluster, Loop
+from glassward.cluster.loop import Loop
+from glassward.cluster.workers import Cluster
 from glassward.hashing import hash_file
 from glassward.progress import console
 from glassward.resources import PACKAGE, SQL

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.features.fitness import Usage, judge_fitness
 from glassward.models.folder import ModelFolder
 from glassward.sources.ingestion import ingest_files

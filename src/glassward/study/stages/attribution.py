@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from glassward import records
 from glassward.attribution.results import Audit
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.cohort.sampling import one_row_each
 from glassward.cohort.splits import SPLITS, VALIDATION
 from glassward.parquet import Columns

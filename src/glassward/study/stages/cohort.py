@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from glassward import parquet, records
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.cohort.eligibility import create_eligibility, open_bucket
 from glassward.cohort.flow import Flow
 from glassward.cohort.outcome import label_files, labels_from_files

@@ -13,7 +13,7 @@ from glassward.causal.drift import Prior
 from glassward.causal.graph import Edge, Graph
 from glassward.causal.panel import Panel, build_panel
 from glassward.causal.settings import GraphSettings
-from glassward.cluster.workers import Loop
+from glassward.cluster.loop import Loop
 from glassward.cohort.flow import Flow
 from glassward.cohort.sampling import some_patients
 from glassward.cohort.splits import SPLITS, TRAIN

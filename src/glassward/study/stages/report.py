@@ -51,7 +51,7 @@ def findings(run: Run) -> Findings:
 def _work(run: Run, out: Path) -> None:
     from glassward.report.page import write_report
 
-    write_report(findings(run), attribution.result(run), out / "public")
+    write_report(findings(run), attribution.result(run), out / "public", run.workers)
     (out / "public" / "study.yaml").write_text(
         yaml_text.dump(run.study.section()), encoding="utf-8"
     )

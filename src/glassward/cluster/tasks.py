@@ -1,0 +1,29 @@
+"""Plain functions of one item, as bare Ray tasks. Their workers keep their imports between jobs."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import ray
+
+from glassward.cluster.crew import RETRIES
+from glassward.cluster.jobs import Job
+
+
+@ray.remote(max_retries=RETRIES)
+def _answer(job: Job, index: int) -> bytes:
+    gc.set_threshold(20_000)  # by default, collecting would take a fifth of an import of torch
+    return job.answer(index)
+
+
+def run_tasks(
+    function: Callable[[Any], Any], items: Sequence[Any], advance: Callable[[float], None]
+) -> list[Any]:
+    job = Job(function, items)
+
+    def arriving() -> Iterator[bytes]:
+        for answer in [_answer.remote(job, index) for index in range(len(items))]:
+            yield ray.get(answer)
+            advance(1)
+
+    return job.results(arriving())
