@@ -96,10 +96,11 @@ class InProcess(Cluster):
         return fit(1)
 
 
+def only_svg():
+    """Without the figures' PDF and PNG copies, which take longer than tiny models."""
+    return patch.dict(drawing._FORMATS, {"svg": drawing._FORMATS["svg"]}, clear=True)
+
+
 def run_without_ray(*arguments):
-    """Also without the figures' PDF and PNG copies, which take longer than tiny models."""
-    with (
-        patch("glassward.commands.run.cluster_for", InProcess),
-        patch.dict(drawing._FORMATS, {"svg": drawing._FORMATS["svg"]}, clear=True),
-    ):
+    with patch("glassward.commands.run.cluster_for", InProcess), only_svg():
         return glassward.run(*arguments)

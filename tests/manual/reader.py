@@ -14,7 +14,7 @@ from unittest.mock import patch
 import psutil
 import requests
 import yaml
-from builders import TINY, InProcess
+from builders import TINY, InProcess, only_svg
 from manual.samples import blocks, words
 from manual.stand_ins import STAND_INS, matching
 from servers import BIN, ROOT, answers, end, free_port, wait_for
@@ -99,8 +99,8 @@ class Reader(ExitStack):
         with (
             chdir(self.folder),
             patch.dict(os.environ, self.environment, clear=True),
-            patch(f"glassward.commands.{name}.Cluster", InProcess),
-            patch("glassward.report.drawing._save_copies"),
+            patch(f"glassward.commands.{name}.cluster_for", InProcess),
+            only_svg(),
         ):
             arguments = [name, *(_STUDY if name == "run" else _AUDIT), *arguments]
             done = CliRunner().invoke(app, arguments, catch_exceptions=False)

@@ -18,6 +18,7 @@ from glassward.sources.intake import Intake
 from glassward.storage.mirror import fetch_all
 
 _SMALL_BYTES = 64 << 20
+_WORTH_TWO_CORES = 0.25  # of a bucket
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def ingest_files(
     source: Source, data: Path, files: Sequence[Path], out: Path, workers: Loop
 ) -> Ingested:
     """Write `stays/`, `events/` and the source's further tables under `out`."""
-    buckets = max(1, math.ceil(size(files) / source.bucket_bytes))
+    shares = size(files) / source.bucket_bytes
+    buckets = max(math.ceil(shares), 2 if shares > _WORTH_TWO_CORES else 1)
     with TemporaryDirectory(prefix="staging-", dir=out) as folder:
         staging = Staging(data, tuple(files), Path(folder), buckets)
         notes = workers.map("reading tables", operator.call, source.staging_jobs(staging))
