@@ -1,5 +1,6 @@
-"""Work on one machine: in threads, and on Tune and Train."""
+"""Work on one machine: in threads, as bare tasks, and on Tune and Train."""
 
+import os
 import time
 from threading import Barrier
 
@@ -9,6 +10,7 @@ from watching import is_loopback, watch
 
 from glassward import InputError
 from glassward.cluster import threads
+from glassward.cluster.machine import Machine
 from glassward.sources.database import connect
 
 
@@ -64,3 +66,25 @@ def test_tune_and_train_give_the_same_models_and_stay_on_loopback(unhurried, tmp
     assert "RayTrainWorker" in titles and "_Trial" in titles
     assert all(map(is_loopback, addresses)), addresses
     assert model_files(tmp_path / "run") == model_files(reference)
+
+
+@pytest.mark.slow
+def test_a_lost_task_runs_again_and_a_fault_ends_the_others(tmp_path):
+    def die_once(number):
+        if not (mark := tmp_path / str(number)).exists():
+            mark.touch()
+            os._exit(1)
+        return -number
+
+    def fail_or_write(writes):
+        if not writes:
+            raise InputError("a plain fault")
+        time.sleep(60)
+        (tmp_path / "late").touch()
+
+    with Machine(tmp_path, brief=True) as machine:
+        assert machine.map("dying", die_once, [1, 2]) == [-1, -2]
+        with pytest.raises(InputError, match=r"^a plain fault$"):
+            machine.map("failing", fail_or_write, [False, True, True])
+        assert machine.map("going on", abs, [-3, -4]) == [3, 4]
+    assert not (tmp_path / "late").exists()

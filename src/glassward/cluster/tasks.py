@@ -20,10 +20,18 @@ def run_tasks(
     function: Callable[[Any], Any], items: Sequence[Any], advance: Callable[[float], None]
 ) -> list[Any]:
     job = Job(function, items)
+    answers = [_answer.remote(job, index) for index in range(len(items))]
 
     def arriving() -> Iterator[bytes]:
-        for answer in [_answer.remote(job, index) for index in range(len(items))]:
+        for answer in answers:
             yield ray.get(answer)
             advance(1)
 
-    return job.results(arriving())
+    try:
+        return job.results(arriving())
+    except Exception:
+        # The others would go on writing into folders that the caller is about to remove.
+        for answer in answers:
+            ray.cancel(answer, force=True)
+        ray.wait(answers, num_returns=len(answers))
+        raise
