@@ -1,4 +1,4 @@
-"""Run the benchmarks, or some parts of them, and update results.csv."""
+"""Run the usual benchmarks, or the named ones, and update results.csv."""
 
 import argparse
 import sys
@@ -8,25 +8,14 @@ from pathlib import Path
 from benchmarks.results import Disagreement, save
 
 # Each is a module here whose `run()` yields timings.
-PARTS = [
-    "student",
-    "grid",
-    "teacher",
-    "bootstrap",
-    "windows",
-    "ingest",
-    "cohort",
-    "graph",
-    "explanations",
-    "refuters",
-    "commands",
-]
+USUAL = ["student", "grid", "teacher", "bootstrap", "windows", "cohort", "graph", "commands"]
+PARTS = [*USUAL, "ingest", "explanations", "refuters"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="part", help=f"any of: {', '.join(PARTS)}")
-    parts = parser.parse_args().parts or PARTS
+    parts = parser.parse_args().parts or USUAL
     if unknown := [part for part in parts if part not in PARTS]:
         parser.error(f"no part is named {unknown[0]!r}. Choose from: {', '.join(PARTS)}.")
 

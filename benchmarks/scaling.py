@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import glassward
 from benchmarks.usage import Usage, of_call
-from glassward.cluster.workers import Cluster
+from glassward.cluster.choosing import cluster_for
 from glassward.output import claim
 from glassward.study.pipeline import carry_out
 from glassward.study.resume import Run, Stage
@@ -44,7 +44,7 @@ def study_on(name: str, data: Path, folder: Path) -> tuple[int, dict[str, Usage]
     """The cohort's rows, and what each stage used."""
     os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{(folder / 'mlflow.db').as_posix()}"
     study, out = glassward.load_study(name, {"preset": "quick"}), folder / "run"
-    with claim(out, "run"), Cluster(out) as cluster:
+    with claim(out, "run"), cluster_for(out, brief=True) as cluster:
         # Ray starts first, or its fixed cost would hide the first stage's growth.
         cluster.map("starting", abs, range(os.process_cpu_count() or 1))
         run = MeasuredRun(study, data, out / "stages", cluster)
