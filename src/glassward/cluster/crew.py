@@ -22,3 +22,5 @@ class Crew:
     size: int = 1
     """The workers that share each member's batches."""
     device: Literal["auto", "cpu", "gpu"] = "cpu"
+    resumes: bool = False
+    """Whether the lesson saves checkpoints, and goes on from them."""

@@ -53,7 +53,9 @@ class Machine(Cluster):
         assert self._scratch
         from glassward.cluster import capacity
 
-        if not self._brief or crew.size * crew.threads > 1 or capacity.takes_gpus(crew):
+        # Only Train keeps checkpoints, and shows the progress of a member before its end.
+        tended = not self._brief and (crew.resumes or crew.members == 1)
+        if tended or crew.size * crew.threads > 1 or capacity.takes_gpus(crew):
             return super().train_networks(title, feed, items, lesson, crew)
         rows = parquet.concatenate(self.map("gathering", feed, items))
         return self.map(title, partial(_learn_alone, lesson, rows), range(crew.members))

@@ -47,7 +47,7 @@ def _work(run: Run, out: Path) -> None:
         partial(_feed, buckets, design, share),
         buckets.numbers,
         Curriculum(design, settings, spec.hourly, study.seed),
-        Crew(settings.folds, settings.threads, settings.workers, settings.device),
+        Crew(settings.folds, settings.threads, settings.workers, settings.device, resumes=True),
     )
     attribution = np.sum([member.attribution for member in members], axis=0)
     design = replace(design, attribution=tuple(attribution.tolist()))
