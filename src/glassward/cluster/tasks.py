@@ -12,7 +12,7 @@ from glassward.cluster.jobs import Job
 
 @ray.remote(max_retries=RETRIES)
 def _answer(job: Job, index: int) -> bytes:
-    gc.set_threshold(20_000)  # by default, collecting would take a fifth of an import of torch
+    gc.set_threshold(20_000)  # large imports would otherwise set off many collections
     return job.answer(index)
 
 
